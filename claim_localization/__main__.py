@@ -1,0 +1,3 @@
+from claim_localization.cli import main
+
+raise SystemExit(main())
