@@ -1,0 +1,72 @@
+"""From a claim to the documents that bear on it.
+
+    index = retrieval.build(documents, "bm25")
+    index.search(["Statins reduce stroke."], k=3)  # for each query, its documents, best first
+
+Each public module here is one way to rank, named by its file, and holds a class `Ranker` that fits the protocol below.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, Self
+
+import numpy as np
+
+from claim_localization import registry
+from claim_localization.errors import InputError
+from claim_localization.records import Document, join_title
+
+
+class Ranker(Protocol):
+    @classmethod
+    def build(cls, texts: Sequence[str], device: str | None) -> Self: ...
+
+    @classmethod
+    def load(cls, folder: Path, device: str | None) -> Self: ...
+
+    def save(self, folder: Path) -> None: ...
+
+    def scores(self, queries: Sequence[str]) -> Iterator[np.ndarray]:
+        """For each query, a score for every text. Zero or less means that the text has nothing to do with it."""
+
+
+class Retriever(Protocol):
+    """The retrieval stage of verification."""
+
+    def search(self, queries: Sequence[str], k: int) -> list[list[Document]]: ...
+
+
+@dataclass(frozen=True)
+class Index:
+    documents: Sequence[Document]
+    ranker: Ranker
+
+    def search(self, queries: Sequence[str], k: int) -> list[list[Document]]:
+        """For each query, at most `k` matching documents, best first. Of equals, the earlier document comes first."""
+        if k < 1:
+            raise InputError(f"k must be at least 1, not {k}")
+        return [[self.documents[at] for at in _best(scores, k)] for scores in self.ranker.scores(queries)]
+
+
+def _best(scores: np.ndarray, k: int) -> np.ndarray:
+    floor = np.partition(scores, -k)[-k] if k < len(scores) else 0
+    found = np.flatnonzero((scores >= floor) & (scores > 0))
+    return found[np.argsort(-scores[found], kind="stable")[:k]]
+
+
+def searched_text(document: Document) -> str:
+    """The title and the text. An export's text already starts with its title; SciFact's does not."""
+    return document.text if document.text.startswith(document.title) else join_title(document.title, document.text)
+
+
+def ranker_class(name: str) -> type[Ranker]:
+    return registry.module("retrieval", name, "retriever").Ranker
+
+
+def build(documents: Iterable[Document], name: str = "bm25", device: str | None = None) -> Index:
+    """Index `documents` in memory with one of `registry.names("retrieval")`."""
+    ranker, documents = ranker_class(name), list(documents)
+    if not documents:
+        raise InputError("the corpus is empty")
+    return Index(documents, ranker.build([searched_text(document) for document in documents], device))
