@@ -8,6 +8,7 @@ Each public module here is one way to rank, named by its file, and holds a class
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -16,6 +17,7 @@ import numpy as np
 from claim_localization import registry
 from claim_localization.errors import InputError
 from claim_localization.records import Document, join_title
+from claim_localization.retrieval._store import load_or_build
 
 
 class Ranker(Protocol):
@@ -23,7 +25,7 @@ class Ranker(Protocol):
     def build(cls, texts: Sequence[str], device: str | None) -> Self: ...
 
     @classmethod
-    def load(cls, folder: Path, device: str | None) -> Self: ...
+    def load(cls, folder: Path, texts: Sequence[str], device: str | None) -> Self: ...
 
     def save(self, folder: Path) -> None: ...
 
@@ -60,13 +62,18 @@ def searched_text(document: Document) -> str:
     return document.text if document.text.startswith(document.title) else join_title(document.title, document.text)
 
 
-def ranker_class(name: str) -> type[Ranker]:
-    return registry.module("retrieval", name, "retriever").Ranker
-
-
-def build(documents: Iterable[Document], name: str = "bm25", device: str | None = None) -> Index:
-    """Index `documents` in memory with one of `registry.names("retrieval")`."""
-    ranker, documents = ranker_class(name), list(documents)
+def build(
+    documents: Iterable[Document], name: str = "bm25", device: str | None = None, folder: str | Path | None = None
+) -> Index:
+    """Index `documents` with one of `registry.names("retrieval")`. With a `folder`, the index is kept there."""
+    ranker: type[Ranker] = registry.module("retrieval", name, "retriever").Ranker
+    documents = list(documents)
     if not documents:
         raise InputError("the corpus is empty")
-    return Index(documents, ranker.build([searched_text(document) for document in documents], device))
+    texts = [searched_text(document) for document in documents]
+    make = partial(ranker.build, texts, device)
+    if folder is None:
+        return Index(documents, make())
+    # A folder of its own, so that replacing an index touches no other file.
+    home = Path(folder) / f"{name}.index"
+    return Index(documents, load_or_build(home, texts, lambda saved: ranker.load(saved, texts, device), make))

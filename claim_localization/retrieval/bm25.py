@@ -31,7 +31,7 @@ class Ranker:
         return cls(model)
 
     @classmethod
-    def load(cls, folder: Path, device: str | None) -> Self:
+    def load(cls, folder: Path, texts: Sequence[str], device: str | None) -> Self:
         return cls(bm25s.BM25.load(folder / "bm25", allow_pickle=False, show_progress=False))
 
     def save(self, folder: Path) -> None:
