@@ -1,0 +1,1 @@
+"""Metrics and significance tests as pure functions over lists and NumPy arrays."""
