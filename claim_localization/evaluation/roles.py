@@ -1,0 +1,71 @@
+"""Precision, recall and F1 of claim and evidence sentences, pooled over all sentences."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from claim_localization.errors import InputError
+from claim_localization.evaluation.counts import check_paired, precision_recall_f1
+from claim_localization.records import ROLES
+
+SCORED_ROLES = ("claim", "evidence")
+
+
+def role_named(label: str | None) -> str:
+    """Case is ignored and None is "none", as in the corpora's own files."""
+    role = str(label).lower()
+    if role not in ROLES:
+        raise InputError(f"unknown sentence role {label!r}; expected one of {', '.join(ROLES)}")
+    return role
+
+
+def covering(sentence: Mapping[str, Any], spans: Sequence[Mapping[str, Any]]) -> int | None:
+    """The index of the span that covers most of a sentence, if one covers more than half of it."""
+    start, end = sentence["start"], sentence["end"]
+    shared = [min(end, span["end"]) - max(start, span["start"]) for span in spans]
+    if start == end:  # SciARK has a labelled sentence with no characters.
+        return next((index for index, span in enumerate(spans) if span["start"] == span["end"] == start), None)
+    return shared.index(max(shared)) if 2 * max(shared, default=0) > end - start else None
+
+
+def gold_roles(row: Mapping[str, Any]) -> list[str]:
+    """The role of each sentence of a corpus row."""
+    found = (covering(sentence, row["evidence"]) for sentence in row["sentences"])
+    return ["none" if index is None else role_named(row["evidence"][index]["label"]) for index in found]
+
+
+def confusion(predicted: Sequence[str | None], gold: Sequence[str | None]) -> NDArray[np.float64]:
+    """For one abstract: sentences by gold role and predicted role, in the order of `ROLES`, flattened to 9 counts."""
+    if len(predicted) != len(gold):
+        raise InputError(f"{len(predicted)} predicted roles for {len(gold)} sentences")
+    table = np.zeros((len(ROLES), len(ROLES)))
+    for guess, truth in zip(predicted, gold, strict=True):
+        table[ROLES.index(role_named(truth)), ROLES.index(role_named(guess))] += 1
+    return table.ravel()
+
+
+def from_counts(counts: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+    """Scores from summed `confusion` counts, shaped [..., 9]. `sentence_roles` is the mean of the two F1s."""
+    table, columns = counts.reshape(*counts.shape[:-1], len(ROLES), len(ROLES)), []
+    for at in map(ROLES.index, SCORED_ROLES):
+        columns += [table[..., at, at], table[..., :, at].sum(-1), table[..., at, :].sum(-1)]
+    scores = precision_recall_f1(SCORED_ROLES, np.stack(columns, axis=-1))
+    return {"sentence_roles": (scores["claim_f1"] + scores["evidence_f1"]) / 2, **scores}
+
+
+def role_scores(
+    predictions: Sequence[Sequence[str | None]], references: Sequence[Sequence[str | None]]
+) -> dict[str, float]:
+    """Scores from one list of roles for each abstract."""
+    check_paired(predictions, references)
+    counts = np.zeros(len(ROLES) ** 2)
+    for index, pair in enumerate(zip(predictions, references, strict=True)):
+        try:
+            counts += confusion(*pair)
+        except InputError as error:
+            raise InputError(f"example {index}: {error}") from None
+    if not counts.any():
+        raise InputError("there is nothing to score: no reference has a sentence")
+    return {name: float(value) for name, value in from_counts(counts).items()}
