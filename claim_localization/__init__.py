@@ -33,3 +33,7 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+# Importing the pipelines takes seconds, which commands that need no model should not pay.
+import_after("transformers.pipelines", f"{__name__}.localization")
