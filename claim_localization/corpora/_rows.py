@@ -1,8 +1,7 @@
 """Rows in the shared features, and what every corpus needs to read its source files."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -50,16 +49,3 @@ def read_keyed_json(path: Path) -> dict[str, Any]:
     if not isinstance(records, dict):
         raise InputError(f"{path}: expected one JSON object keyed by record, found {type(records).__name__}")
     return records
-
-
-@contextmanager
-def reading(where: object) -> Iterator[None]:
-    """Turn a record of the wrong shape into an `InputError` that starts with `where`."""
-    try:
-        yield
-    except KeyError as error:
-        raise InputError(f"{where}: no field {error}") from None
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
-    except (TypeError, ValueError, IndexError, AttributeError) as error:
-        raise InputError(f"{where}: not in the expected shape ({error})") from None

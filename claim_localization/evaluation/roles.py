@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claim_localization.errors import InputError
+from claim_localization.evaluation._shape import reading
 from claim_localization.evaluation.counts import check_paired, precision_recall_f1
 from claim_localization.records import ROLES
 
@@ -62,10 +63,8 @@ def role_scores(
     check_paired(predictions, references)
     counts = np.zeros(len(ROLES) ** 2)
     for index, pair in enumerate(zip(predictions, references, strict=True)):
-        try:
+        with reading(f"example {index}"):
             counts += confusion(*pair)
-        except InputError as error:
-            raise InputError(f"example {index}: {error}") from None
     if not counts.any():
         raise InputError("there is nothing to score: no reference has a sentence")
     return {name: float(value) for name, value in from_counts(counts).items()}

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claim_localization.errors import InputError
+from claim_localization.evaluation._shape import reading
 from claim_localization.evaluation.counts import check_paired, precision_recall_f1, ratio
 from claim_localization.records import CONTRADICT, NOT_ENOUGH_INFO, VERDICTS
 
@@ -23,6 +24,18 @@ def verdict_named(label: str) -> str:
     if verdict not in VERDICTS:
         raise InputError(f"unknown label {label!r}; expected one of {', '.join(VERDICTS)}")
     return verdict
+
+
+def gold_evidence(claim: Mapping[str, Any]) -> Gold | None:
+    """The evidence of a row of SciFact's claims files, or of our `claims` config. None if it is unlabelled."""
+    if claim.get("rationales") is None:
+        if not isinstance(claim.get("evidence"), Mapping | None):
+            raise InputError("not a SciFact claim, whose `evidence` is keyed by document id")
+        return claim.get("evidence")
+    evidence: dict[Any, list[Mapping[str, Any]]] = {}
+    for rationale in claim["rationales"]:
+        evidence.setdefault(rationale["doc_id"], []).append(rationale)
+    return evidence
 
 
 def claim_counts(predicted: Predicted, gold: Gold) -> NDArray[np.float64]:
@@ -55,7 +68,10 @@ def from_counts(counts: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
 def scifact_scores(predictions: Sequence[Predicted], references: Sequence[Gold]) -> dict[str, float]:
     """Precision, recall and F1 of each of `SCORES`, from each claim's predicted and gold `evidence`."""
     check_paired(predictions, references)
-    counts = np.sum([claim_counts(*pair) for pair in zip(predictions, references, strict=True)], axis=0)
+    counts = np.zeros(3 * len(SCORES))
+    for index, pair in enumerate(zip(predictions, references, strict=True)):
+        with reading(f"example {index}"):
+            counts += claim_counts(*pair)
     return {name: float(value) for name, value in from_counts(counts).items()}
 
 

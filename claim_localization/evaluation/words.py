@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from claim_localization import segment
 from claim_localization.errors import InputError
+from claim_localization.evaluation._shape import reading
 from claim_localization.evaluation.counts import check_paired, f1
 
 SCORES = ("auprc", "token_f1", "precision_at_k", "iou_f1", "discrete_iou_f1")
@@ -136,13 +137,11 @@ def mean_span_scores(
         raise InputError(f"{len(texts)} texts for {len(references)} references")
     results = []
     for index, (scores, gold) in enumerate(zip(predictions, references, strict=True)):
-        try:
+        with reading(f"example {index}"):
             breaks = None if texts is None else sentence_marks(texts[index], segment.words(texts[index]))
             if breaks is not None and len(breaks) != np.size(scores):
                 raise InputError(f"{np.size(scores)} word scores for the text's {len(breaks)} words")
             results.append(span_scores(scores, gold, breaks, k))
-        except InputError as error:
-            raise InputError(f"example {index}: {error}") from None
     if not (scored := [result for result in results if result]):
         raise InputError("there is nothing to score: no reference has a gold word")
     means = {name: float(np.mean([result[name] for result in scored])) for name in SCORES}
