@@ -102,6 +102,19 @@ def span_scores(
     }
 
 
+def _gold_words(words: Sequence[tuple[int, int]], spans: Iterable[Mapping[str, Any]]) -> Mask:
+    (starts, ends), gold = np.reshape(words, (-1, 2)).T, np.zeros(len(words), dtype=bool)
+    for span in spans:
+        gold[np.searchsorted(ends, span["start"], side="right") : np.searchsorted(starts, span["end"])] = True
+    return gold
+
+
+def has_gold_word(text: str, gold_spans: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether `score_text` is defined for a text."""
+    words = segment.words(text) if gold_spans else []
+    return bool((_gold_words(words, gold_spans) & ~sentence_marks(text, words)).any())
+
+
 def score_text(
     text: str, predicted_words: Iterable[Mapping[str, Any]], gold_spans: Iterable[Mapping[str, Any]]
 ) -> dict[str, float] | None:
@@ -109,17 +122,15 @@ def score_text(
 
     Any tokenization will do: a word takes the highest score that overlaps it, and ranks last if none does.
     """
-    by_character, marked = np.full(len(text), -np.inf), np.zeros(len(text), dtype=bool)
+    by_character = np.full(len(text), -np.inf)
     for word in predicted_words:
         if not (0 <= word["start"] < word["end"] <= len(text) and np.isfinite(word["score"])):
             raise InputError(f"word {dict(word)} has no finite score, or lies outside the {len(text)} characters")
         covered = by_character[word["start"] : word["end"]]
         np.maximum(covered, word["score"], out=covered)
-    for span in gold_spans:
-        marked[span["start"] : span["end"]] = True
     words = segment.words(text)
     scores = [by_character[start:end].max() for start, end in words]
-    return span_scores(scores, [marked[start:end].any() for start, end in words], sentence_marks(text, words))
+    return span_scores(scores, _gold_words(words, gold_spans), sentence_marks(text, words))
 
 
 def mean_span_scores(

@@ -1,0 +1,93 @@
+"""Rows in the shared features from whatever a user calls a corpus: a name, an exported folder, or files of their own."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from claim_localization import registry, segment
+from claim_localization.corpora import load_corpus
+from claim_localization.corpora._rows import Row, make_row
+from claim_localization.errors import InputError
+from claim_localization.evaluation._shape import reading
+from claim_localization.files import read_jsonl
+from claim_localization.records import Span, join_sentences, join_title
+
+
+def _cell(row: Mapping[str, Any], name: str) -> Any:
+    """A list, which a spreadsheet holds as JSON. A blank cell is "not annotated", and a bare word is one label."""
+    value = row.get(name)
+    if isinstance(value, str):
+        if name == "labels" and value.strip() and not value.lstrip().startswith("["):
+            return [value.strip()]
+        value = json.loads(value) if value.strip() else None
+    if not isinstance(value, list | None):
+        raise InputError(f"`{name}` must be a list")
+    return value
+
+
+def _own_row(row: Mapping[str, Any]) -> Row:
+    if isinstance(row.get("evidence"), Mapping):  # A claim in SciFact's format is gold as it stands.
+        return dict(row, id=str(row["id"]))
+    title, text = row.get("title") or "", row.get("text")
+    given, labels, evidence = (_cell(row, name) for name in ("sentences", "labels", "evidence"))
+    if given and isinstance(given[0], str):
+        joined, sentences = join_sentences(given)
+        if text and text != joined:
+            raise InputError("beside `text`, `sentences` must be {start, end} offsets")
+        text = joined
+    else:
+        text = join_title(title, row["abstract"]) if text is None and "abstract" in row else row["text"]
+        sentences = tuple(map(Span.from_json, given)) if given else segment.sentences(text)
+    spans = None if evidence is None else [Span.from_json(span) for span in evidence]
+    if any(type(at) is not int or at > len(text) for s in (*sentences, *(spans or ())) for at in (s.start, s.end)):
+        raise InputError(f"offsets must be whole numbers within the text's {len(text)} characters")
+    names = None if labels is None else [str(label) for label in labels]
+    own = {"claim": row.get("claim") or None, "domain": row.get("domain") or None}
+    return make_row(row["id"], title, text, sentences, labels=names, evidence=spans, **own)
+
+
+def read_corpus_file(path: Path) -> list[Row]:
+    """JSON Lines or a table in the shared features, of which only `id` and `text` are required."""
+    from claim_localization import formats  # Late, because our own corpora need none of its parsers.
+
+    rows: dict[str, Row] = {}
+    for number, raw in enumerate(read_jsonl(path) if path.suffix == ".jsonl" else formats.read_table(path), 1):
+        with reading(f"{path}, record {raw.get('id', f'number {number}')}"):
+            row = _own_row(raw)
+            if rows.setdefault(row["id"], row) is not row:
+                raise InputError("this id occurs twice")
+    return list(rows.values())
+
+
+def corpus_name(source: str) -> str | None:
+    """Which of our corpora `source` names, or holds an export of. A name wins over a folder called the same."""
+    if source in registry.names("corpora"):
+        return source
+    if not Path(source).is_dir():
+        return None
+    from claim_localization.corpora._export import exported_name
+
+    return exported_name(Path(source))
+
+
+def open_corpus(source: str, config: str | None = None, data_dir: str | Path | None = None) -> dict[str, list[Row]]:
+    """The rows of each split. A single file has the one split "test"."""
+    path, names = Path(source), registry.names("corpora")
+    if source in names:
+        splits = load_corpus(source, config, data_dir)
+    elif path.is_file():
+        return {"test": read_corpus_file(path)}
+    elif corpus_name(source):
+        from datasets import load_dataset
+
+        from claim_localization.corpora._export import quietly
+
+        try:
+            with quietly():
+                splits = load_dataset(str(path.resolve()), config)
+        except ValueError as error:
+            raise InputError(f"{source}: {error}") from None
+    else:
+        raise InputError(f"{source}: neither a file, a folder that `corpus` wrote, nor one of {', '.join(names)}")
+    return {str(split): rows.to_list() for split, rows in splits.items()}
