@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import cycle, pairwise
+from itertools import count, pairwise
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -21,10 +21,10 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def looks(labels: Iterable[str | None]) -> dict[str | None, int]:
-    """A look for each label, different for as long as the looks last."""
+    """A number for each label. Its last digit is the look, so only past ten labels do two look alike."""
     distinct = list(dict.fromkeys(labels))
     taken = {_FIXED_LOOKS[label] for label in distinct if label in _FIXED_LOOKS}
-    free = cycle(look for look in range(len(_ANSI)) if look not in taken)
+    free = (look for look in count(1) if look not in taken)
     return {label: _FIXED_LOOKS[label] if label in _FIXED_LOOKS else next(free) for label in distinct}
 
 
@@ -61,8 +61,9 @@ def mark_html(text: str, spans: Iterable[Span], look_of: Mapping[str | None, int
             continue
         first, about = covering[0], "; ".join(filter(None, map(_describe, covering)))
         shade = "" if first.score is None else Markup(' style="--score:{:.2f}"').format(first.score)
-        tag = Markup('<mark class="look-{}" title="{}"{}>{}</mark>')
-        parts.append(tag.format(look_of[first.label], about, shade, piece))
+        all_looks = " ".join(dict.fromkeys(str(look_of[span.label]) for span in covering))
+        tag = Markup('<mark class="look-{}" data-looks="{}" title="{}"{}>{}</mark>')
+        parts.append(tag.format(look_of[first.label] % len(_ANSI), all_looks, about, shade, piece))
     return Markup("").join(parts)
 
 
@@ -81,9 +82,34 @@ def mark_terminal(
     for piece, covering in pieces(text, spans):
         shown = harmless(piece)
         if covering:
-            shown = f"\x1b[{_ANSI[look_of[covering[0].label]]}m{shown}\x1b[0m" if colour else f"[[{shown}]]"
+            shown = (
+                f"\x1b[{_ANSI[look_of[covering[0].label] % len(_ANSI)]}m{shown}\x1b[0m" if colour else f"[[{shown}]]"
+            )
         parts.append(shown)
     return "".join(parts)
+
+
+def spans_of(findings: Iterable[Mapping[str, Any]]) -> list[Span]:
+    """The spans of a pipeline's findings, each with its finding's label and score."""
+    return [
+        Span(span["start"], span["end"], finding["label"], finding["score"])
+        for finding in findings
+        for span in finding["spans"]
+    ]
+
+
+def for_terminal(row: Mapping[str, Any], look_of: Mapping[str | None, int], colour: bool = True) -> str:
+    """An output row: its id and findings, then its text with their spans marked."""
+
+    def heading(finding: Mapping[str, Any]) -> str:
+        label = finding["label"]
+        shown = mark_terminal(label, [Span(0, len(label), label)] * colour, look_of)
+        return f"{shown} {finding['score']:.2f}"
+
+    found = ", ".join(map(heading, row["findings"])) or harmless(row.get("error", "nothing found"))
+    claim = f"Claim: {harmless(row['claim'])}\n" if row.get("claim") else ""
+    text = mark_terminal(row["text"], spans_of(row["findings"]), look_of, colour)
+    return f"{harmless(str(row['id']))}: {found}\n{claim}{text}\n"
 
 
 @cache

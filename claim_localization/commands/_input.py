@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from claim_localization.errors import InputError
@@ -39,8 +39,10 @@ def check_output(output: str | None, inputs: Sequence[str | None]) -> None:
             raise InputError(f"{output}: is also an input; write to another file")
 
 
-def documents(args: argparse.Namespace, paths: Sequence[str]) -> Iterator[Document]:
-    """The records of `paths`, read as the flags say, and counted on standard error once all are read."""
+def documents(
+    args: argparse.Namespace, paths: Sequence[str], say: Callable[[str], None] = logger.info
+) -> Iterator[Document]:
+    """The records of `paths`, read as the flags say, and once all are read, their count to `say`."""
     from claim_localization import formats
 
     columns = {role: name for role in _ROLES if (name := getattr(args, f"{role}_column"))}
@@ -52,4 +54,4 @@ def documents(args: argparse.Namespace, paths: Sequence[str]) -> Iterator[Docume
         without += not document.meta["abstract"].strip()
         yield document
     advice = " Name their column with --abstract-column, or look them up with `fetch`." if without == count else ""
-    logger.info(f"Read {count:,} record{'s' * (count != 1)}, {without:,} without an abstract.{advice}")
+    say(f"Read {count:,} record{'s' * (count != 1)}, {without:,} without an abstract.{advice}")

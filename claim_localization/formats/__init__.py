@@ -8,14 +8,15 @@ a file's format, so each imports its parser on first use.
     write_rows("papers.ris", map(as_row, documents))
 """
 
-from claim_localization.formats._fields import as_row, find_doi, place
+from claim_localization.formats._fields import ORIGINAL, as_row, find_doi, place
 from claim_localization.formats._hypotheses import read_hypotheses
 from claim_localization.formats._markup import clean_markup
-from claim_localization.formats._reading import read_documents, read_table
+from claim_localization.formats._reading import read_documents, read_table, read_text
 from claim_localization.formats._spool import spooled
 from claim_localization.formats._writing import write_rows, writer_for
 
 __all__ = [
+    "ORIGINAL",
     "as_row",
     "clean_markup",
     "find_doi",
@@ -23,6 +24,7 @@ __all__ = [
     "read_documents",
     "read_hypotheses",
     "read_table",
+    "read_text",
     "spooled",
     "write_rows",
     "writer_for",

@@ -16,7 +16,7 @@ Names = Mapping[str, str]
 # For each role, its usual names as `simple` spells them, best first.
 COLUMNS: Names = {
     "id": "id docid recordid paperid uid key citationkey eid utuniquewosid lensid publicationid "
-    "centralid storeid pui accessionnumber pmid",
+    "centralid cochranereviewid storeid pui accessionnumber pmid",
     "title": "title articletitle documenttitle papertitle itemtitle primarytitle displayname ti t1 titel titre "
     "titulo título titolo",
     "abstract": "abstract abstractnote abstracttext notesabstract abstracts ab n2 zusammenfassung résumé resumen "
@@ -187,7 +187,8 @@ def to_document(record: Record, name: str, columns: Names, position: int) -> Doc
     values = {role: fields[field] for role, field in roles.items()}
     given = fields.get("sentences") if is_json else None
     if given is None and record.names is None and not values.keys() & {"title", "abstract", "text", "doi", "pmid"}:
-        raise InputError(f"no title, abstract or text among its fields ({', '.join(list(fields)[:12])})")
+        found = ", ".join(list(fields)[:12])[:300]
+        raise InputError(f"no title, abstract or text among the fields {found}; name one with --abstract-column")
     title, abstract, text, sentences = _content(record.kind, values, given)
 
     meta: dict[str, Any] = {"abstract": abstract, "doi": find_doi(values.get("doi")), **_description(values)}

@@ -47,8 +47,6 @@ def records(source: Source, rows: Iterable[Row]) -> Iterator[Record]:
     header = [as_text(cell).strip() for cell in top[index][1]]
     width = max(number for number, name in enumerate(header, 1) if name)
     present = set(map(simple, header))
-    if missing := [name for name in source.columns.values() if simple(name) not in present]:
-        source.warn(top[index][0], f"no column {missing[0]!r} among {', '.join(header[:width])[:300]}")
     names = web_of_science.NAMES if {"pt", "ti", "ut"} <= present else None
     columns = _names(header[:width])
     for where, cells in chain(top[index + 1 :], rows):

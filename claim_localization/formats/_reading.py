@@ -83,11 +83,19 @@ def files_in(paths: Paths) -> Iterator[str | os.PathLike[str]]:
 
 def _documents(paths: Paths, columns: Mapping[str, str], encoding: str | None) -> Iterator[Document]:
     position, unseen = 0, {simple(name): name for name in columns.values()}
-    for path in list(files_in(paths)):
+    files = list(files_in(paths))
+
+    def check_names(where: str, among: str = "") -> None:
+        for name in unseen.values():
+            raise InputError(f"{where}: no column or field is named {name!r}{among}")
+
+    for number, path in enumerate(files, 1):
         with opened(path, columns, encoding) as source:
             for record in format_of(source).read(source):
                 for name, _ in record.fields if unseen else ():
                     unseen.pop(simple(name), None)
+                if unseen and record.kind == "table" and number == len(files):
+                    check_names(source.name, f"; it has {', '.join(name for name, _ in record.fields)[:400]}")
                 try:
                     document = to_document(record, source.name, columns, position + 1)
                 except InputError as error:
@@ -98,8 +106,8 @@ def _documents(paths: Paths, columns: Mapping[str, str], encoding: str | None) -
                 yield document
             if source.held is not None:
                 raise source.unreadable()
-    if unseen:
-        raise InputError(f"no record has a column or field named {next(iter(unseen.values()))!r}")
+            if number == len(files):
+                check_names(source.name)
 
 
 def read_documents(
@@ -121,6 +129,14 @@ def checked(source: Source, records: Iterable[Record]) -> Iterator[Record]:
         yield record
     if source.held is not None:
         raise source.unreadable()
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """A whole file as text, whatever its encoding and line ends."""
+    with opened(path, {}) as source:
+        text = source.whole()
+        source.release()
+        return text
 
 
 def read_table(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:

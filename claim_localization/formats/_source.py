@@ -80,7 +80,10 @@ class Source:
             logger.warning("%s, %s", self.name, warning)
 
     def unreadable(self) -> InputError:
-        return InputError(f"{self.name}: no readable record" + (f" ({self.held[0]})" if self.held else ""))
+        causes = (
+            f" ({cause.removesuffix('; skipped')})" for cause in self.held or () if not cause.startswith("encoding")
+        )
+        return InputError(f"{self.name}: no readable record{next(causes, '')}")
 
     def open(self) -> TextIO:
         return self.path.open(encoding=self._codec[0], errors=self._codec[1])

@@ -88,7 +88,8 @@ def read(source: Source) -> Iterator[Record]:
         macros.update((string.key.lower(), resolved(string.value)) for string in library.strings)
         if kind in ("string", "comment", "preamble"):
             continue
-        entries = library.entries or [getattr(bad, "ignore_error_block", None) for bad in library.failed_blocks]
+        entries: list[Any] = library.entries
+        entries = entries or [getattr(bad, "ignore_error_block", None) for bad in library.failed_blocks]
         # A stray closing brace can end an entry early, and leave its other fields behind as a comment.
         left_over = any(re.match(r"(?!%)(?s:.*)\}", comment.comment) for comment in library.comments)
         if entries and all(entries) and not left_over:
