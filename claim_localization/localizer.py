@@ -142,9 +142,10 @@ class Localizer:
                 Question(names[i], float(found[i]), Target((i,), classifier.multi_label)) for i in dict.fromkeys(asked)
             ]
         verdicts = list(dict.fromkeys(names[index] for index in asked))
-        if wanted is None and self.threshold is not None and NOT_ENOUGH_INFO in names:
+        cut = classifier.thresholds.get(VERDICTS[0]) if self.threshold is None else self.threshold
+        if wanted is None and cut is not None and NOT_ENOUGH_INFO in names:
             best = max(VERDICTS[:2], key=lambda verdict: found[list(self._where(verdict).labels)].sum())
-            verdicts = [best if found[list(self._where(best).labels)].sum() >= self.threshold else NOT_ENOUGH_INFO]
+            verdicts = [best if found[list(self._where(best).labels)].sum() >= cut else NOT_ENOUGH_INFO]
         return [
             Question(
                 verdict,

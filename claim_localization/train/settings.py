@@ -1,0 +1,89 @@
+"""The settings of a training run. Nothing slow is imported here, so that the command can offer them as flags."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from claim_localization.errors import InputError
+
+KINDS = ("labels", "pairs", "sentences")
+CONTEXTS = ("none", "neighbours", "abstract")
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MPNET = "sentence-transformers/all-mpnet-base-v2"
+DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+
+
+def _flag(default: Any, about: str, **options: Any) -> Any:
+    return field(default=default, metadata={"help": about, **options})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`kind` is "labels" (any number of labels for a text), "pairs" (a verdict on a claim) or "sentences" (roles)."""
+
+    kind: str
+    encoder: str = _flag(MINILM, "a Hub id or a folder")
+    revision: str | None = _flag(None, "the encoder's commit on the Hub", type=str)
+    epochs: int = _flag(6, "passes over the data")
+    batch_size: int = _flag(8, "texts in a step, over all processes")
+    adapter_rank: int = _flag(16, "the rank of the LoRA adapter; 0 trains the whole encoder")
+    learning_rate: float | None = _flag(None, "by default 1e-3 for an adapter and 3e-5 for a whole encoder", type=float)
+    seed: int = _flag(0, "makes the run repeat")
+    patience: int = _flag(3, "stop after this many epochs without a better validation score")
+    validation_share: float = _flag(0.15, "the share held out where a corpus has no validation split; may be 0")
+    class_weights: bool = _flag(True, "weigh each label by 1 over the root of its frequency")
+    evidence_share: float = _flag(1.0, "the share of the examples whose evidence spans are used")
+    injection: bool = _flag(True, "thin out texts around their evidence")
+    head: bool = _flag(True, "train a head that scores words in one pass")
+    head_epochs: int = _flag(4, "further passes in which the head learns from a teacher, where evidence is missing")
+    negatives: int = _flag(0, "pairs: retrieved abstracts without evidence, for each claim and epoch")
+    population_swaps: bool = _flag(False, "pairs: add claims moved to another population, as NOT_ENOUGH_INFO")
+    context: str = _flag("neighbours", "sentences: what is seen beside each sentence", choices=CONTEXTS)
+    mixed_precision: str = _flag("auto", "auto is bf16 on a GPU that has it", choices=("auto", "no", "bf16"))
+    tracker: str | None = _flag(None, "an Accelerate tracker, such as tensorboard", type=str)
+
+    def __post_init__(self) -> None:
+        checks = {
+            "kind": self.kind in KINDS,
+            "context": self.context in CONTEXTS,
+            "learning_rate": self.learning_rate is None or self.learning_rate > 0,
+            "validation_share": 0 <= self.validation_share < 1,
+            "evidence_share": 0 <= self.evidence_share <= 1,
+            **{name: getattr(self, name) >= 1 for name in ("epochs", "batch_size", "patience", "head_epochs")},
+            **{name: getattr(self, name) >= 0 for name in ("adapter_rank", "negatives", "seed")},
+        }
+        for name, holds in checks.items():
+            if not holds:
+                raise InputError(f"{name} cannot be {getattr(self, name)!r}")
+
+    @property
+    def rate(self) -> float:
+        return self.learning_rate or (1e-3 if self.adapter_rank else 3e-5)
+
+
+@dataclass(frozen=True)
+class Bundled:
+    """How a bundled model is made."""
+
+    recipe: Recipe
+    corpora: tuple[str, ...]
+
+
+REVISIONS = {
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MPNET: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    DEBERTA: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+}
+
+
+def _on(encoder: str, kind: str, **settings: Any) -> Recipe:
+    return Recipe(kind, encoder, REVISIONS[encoder], **settings)
+
+
+BUNDLED = {
+    "scifact": Bundled(
+        _on(DEBERTA, "pairs", learning_rate=5e-4, batch_size=16, negatives=2, population_swaps=True), ("scifact",)
+    ),
+    "inas": Bundled(_on(MPNET, "labels", epochs=8), ("inas",)),
+    "claims": Bundled(_on(DEBERTA, "sentences", learning_rate=5e-4, context="abstract"), ("sciark", "abstrct")),
+    "claims-small": Bundled(_on(MINILM, "sentences"), ("sciark", "abstrct")),
+}
