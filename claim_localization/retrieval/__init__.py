@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -36,7 +36,8 @@ class Ranker(Protocol):
 class Retriever(Protocol):
     """The retrieval stage of verification."""
 
-    def search(self, queries: Sequence[str], k: int) -> list[list[Document]]: ...
+    def search(self, queries: Sequence[str], k: int) -> Sequence[Sequence[Any]]:
+        """For each query, at most `k` documents or their ids, best first."""
 
 
 @dataclass(frozen=True)
