@@ -1,0 +1,1 @@
+from claim_localization.hub_metrics.agreement import Agreement  # noqa: F401
