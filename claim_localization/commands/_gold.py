@@ -10,8 +10,7 @@ from claim_localization.files import atomic
 
 
 def add_gold_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--corpus", help="the gold: a corpus's name, a folder that `corpus` wrote, or a file")
-    parser.add_argument("--config", help="default: the corpus's own; for scifact, the one that fits the predictions")
+    parser.add_argument("--corpus", help="the gold: NAME[:CONFIG], a FOLDER[:CONFIG] that `corpus` wrote, or a file")
     parser.add_argument("--split", help="default: test, or validation where test is unlabelled")
     parser.add_argument("--data-dir", metavar="DIR", help="a local copy of the corpus, instead of a download")
     parser.add_argument(

@@ -20,6 +20,6 @@ def run(args: argparse.Namespace) -> None:
     from claim_localization.evaluation import results
 
     check_options(args, [args.a, args.b], (".json", ".jsonl"))
-    (a, b), split = measure_files([args.a, args.b], args.corpus, args.config, args.split, args.data_dir, args.task)
+    (a, b), split = measure_files([args.a, args.b], args.corpus, args.split, args.data_dir, args.task)
     comparison = results.compare(a, b, args.metric, args.trials, args.seed)
     write(args.output, {"corpus": args.corpus, "split": split} | comparison)

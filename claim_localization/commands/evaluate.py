@@ -17,7 +17,7 @@ def run(args: argparse.Namespace) -> None:
     from claim_localization.evaluation import analysis, results
 
     check_options(args, [args.predictions], (".json", ".jsonl", ".html"))
-    (result,), split = measure_files([args.predictions], args.corpus, args.config, args.split, args.data_dir, args.task)
+    (result,), split = measure_files([args.predictions], args.corpus, args.split, args.data_dir, args.task)
     summary = (
         {"corpus": args.corpus, "split": split} | results.summarize(result, args.seed) | analysis.breakdown(result)
     )

@@ -4,7 +4,7 @@ import hashlib
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import datasets
 from datasets import List, Value
@@ -39,6 +39,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
     CITATION: ClassVar[str]
     LICENSE: ClassVar[tuple[str, ...]]  # The Hub's identifiers.
     TERMS: ClassVar[str]
+    SHAREABLE: ClassVar[Literal["all", "without texts", "nothing"]]  # What the terms let `publish` make public.
     ORIGIN: ClassVar[Origin]
     FOLDERS: ClassVar[tuple[str, ...]]  # Where, below `data_dir`, the corpus's own folder may lie.
     MARKERS: ClassVar[tuple[str, ...]]  # That folder is known by holding one of these.

@@ -75,14 +75,14 @@ def quietly() -> Iterator[None]:
             datasets.enable_progress_bars()
 
 
-def exported_name(folder: Path) -> str | None:
-    """The corpus that `export_corpus` wrote to `folder`, or None if it wrote none there."""
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """The `corpus` and the `files` that `export_corpus` wrote to `folder`: None and none if it wrote nothing there."""
     if not (folder / MANIFEST).is_file():
-        return None
+        return {"corpus": None, "files": []}
     manifest = next(read_jsonl(folder / MANIFEST), {})
     if manifest.get("version") != FORMAT_VERSION:
         raise InputError(f"{folder}: format {manifest.get('version')} needs a newer claim-localization")
-    return manifest.get("corpus")
+    return manifest
 
 
 def _check_replaceable(output: Path) -> None:
@@ -90,7 +90,7 @@ def _check_replaceable(output: Path) -> None:
         return
     if not output.is_dir():
         raise InputError(f"{output}: is a file; give a new or empty folder")
-    own = next(read_jsonl(output / MANIFEST)).get("files", []) if exported_name(output) else []
+    own = read_manifest(output)["files"]
     files = (path.relative_to(output).as_posix() for path in sorted(output.rglob("*")) if not path.is_dir())
     if other := [file for file in files if file not in own]:
         raise InputError(f"{output}: holds {other[0]}, which an export would delete; give a new or empty folder")
@@ -98,7 +98,11 @@ def _check_replaceable(output: Path) -> None:
 
 def _write_config(builder: CorpusBuilder, folder: Path) -> tuple[dict[str, Any], str]:
     """Write one config's Parquet files. Returns its entry in the card's metadata, and its line in the card's table."""
-    builder.download_and_prepare()
+    try:
+        builder.download_and_prepare()
+    except datasets.exceptions.DatasetGenerationError as error:
+        where = f"{builder.source()}, config {builder.config.name}"
+        raise InputError(f"{where}: a record does not fit the features ({error.__cause__})") from None
     config, files, sizes = builder.config, [], []
     for split, rows in builder.as_dataset(in_memory=True).items():
         path = folder / config.name / f"{split}.parquet"

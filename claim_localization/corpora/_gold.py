@@ -6,6 +6,7 @@ from pathlib import Path
 from claim_localization.corpora._open import corpus_name, open_corpus
 from claim_localization.corpora._rows import Row
 from claim_localization.errors import InputError
+from claim_localization.evaluation._shape import reading
 from claim_localization.evaluation.results import Result, measure, read_predictions
 from claim_localization.evaluation.tasks import TASKS, Faithfulness, SciFact, guess_task, task_of_prediction
 
@@ -21,12 +22,14 @@ def _default_split(splits: dict[str, list[Row]]) -> str:
 def measure_files(
     paths: Sequence[str],
     corpus: str | None,
-    config: str | None = None,
     split: str | None = None,
     data_dir: str | Path | None = None,
     task: str | None = None,
 ) -> tuple[list[Result], str | None]:
-    """A result for each file, all on the same texts, and the name of the split that they are from."""
+    """A result for each file, all on the same texts, and the name of the split that they are from.
+
+    `corpus` is NAME[:CONFIG], an exported FOLDER[:CONFIG] or a file. SciFact's config follows from the predictions.
+    """
     files = [read_predictions(path) for path in paths]
     first = files[0].rows[0]
     task = task or task_of_prediction(first)
@@ -37,9 +40,10 @@ def measure_files(
     elif corpus is None:
         raise InputError(f"{paths[0]}: give the gold to score it against with --corpus")
     else:
+        corpus, config = corpus.rsplit(":", 1) if ":" in corpus and not Path(corpus).exists() else (corpus, "")
         if corpus_name(corpus) == "scifact":
             config = config or ("claims" if task == SciFact.name else "pairs")
-        splits = open_corpus(corpus, config, data_dir)
+        splits = open_corpus(corpus, config or None, data_dir)
         split = split or _default_split(splits)
         if split not in splits:
             raise InputError(f"{corpus}: no split {split!r}; choose from {', '.join(splits)}")
@@ -48,5 +52,8 @@ def measure_files(
     if not (gold := [row for row in rows if kind.annotated(row)]):
         where = corpus if split is None else f"{corpus}, split {split}"
         raise InputError(f"{where}: no row is annotated for the task {kind.name!r}")
+    for row in gold:
+        with reading(f"{corpus}, record {row['id']}"):
+            kind.check(row)
     chosen = kind(gold, [row for file in files for row in file.rows])
     return [measure(chosen, gold, file) for file in files], split

@@ -1,16 +1,15 @@
-"""Rows in the shared features from whatever a user calls a corpus: a name, an exported folder, or files of their own."""
+"""Rows in the shared features from whatever a user calls a corpus: a name, an exported folder, or their own file."""
 
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from claim_localization import registry, segment
+from claim_localization import formats, registry, segment
 from claim_localization.corpora import load_corpus
 from claim_localization.corpora._rows import Row, make_row
 from claim_localization.errors import InputError
 from claim_localization.evaluation._shape import reading
-from claim_localization.files import read_jsonl
 from claim_localization.records import Span, join_sentences, join_title
 
 
@@ -18,9 +17,10 @@ def _cell(row: Mapping[str, Any], name: str) -> Any:
     """A list, which a spreadsheet holds as JSON. A blank cell is "not annotated", and a bare word is one label."""
     value = row.get(name)
     if isinstance(value, str):
-        if name == "labels" and value.strip() and not value.lstrip().startswith("["):
-            return [value.strip()]
-        value = json.loads(value) if value.strip() else None
+        if value.lstrip().startswith("["):
+            value = json.loads(value)
+        elif name == "labels" or not value.strip():
+            value = [value.strip()] if value.strip() else None
     if not isinstance(value, list | None):
         raise InputError(f"`{name}` must be a list")
     return value
@@ -49,10 +49,9 @@ def _own_row(row: Mapping[str, Any]) -> Row:
 
 def read_corpus_file(path: Path) -> list[Row]:
     """JSON Lines or a table in the shared features, of which only `id` and `text` are required."""
-    from claim_localization import formats  # Late, because our own corpora need none of its parsers.
-
     rows: dict[str, Row] = {}
-    for number, raw in enumerate(read_jsonl(path) if path.suffix == ".jsonl" else formats.read_table(path), 1):
+    for number, fields in enumerate(formats.read_table(path), 1):
+        raw = {str(name).strip().lower(): value for name, value in fields.items()}
         with reading(f"{path}, record {raw.get('id', f'number {number}')}"):
             row = _own_row(raw)
             if rows.setdefault(row["id"], row) is not row:
@@ -66,9 +65,9 @@ def corpus_name(source: str) -> str | None:
         return source
     if not Path(source).is_dir():
         return None
-    from claim_localization.corpora._export import exported_name
+    from claim_localization.corpora._export import read_manifest
 
-    return exported_name(Path(source))
+    return read_manifest(Path(source))["corpus"]
 
 
 def open_corpus(source: str, config: str | None = None, data_dir: str | Path | None = None) -> dict[str, list[Row]]:

@@ -39,6 +39,7 @@ def read_roles(path: Path, domain: str | None = None) -> list[Row]:
 
 
 class RolesBuilder(CorpusBuilder):
+    SHAREABLE = "nothing"
     LICENSE = ("unknown",)
     TERMS = (
         "The repository that these files come from has no licence file: download them, but do not redistribute them."

@@ -83,6 +83,7 @@ class Builder(CorpusBuilder):
   booktitle = {Proceedings of the first Workshop on Information Extraction from Scientific Publications},
   year = {2022}
 }"""
+    SHAREABLE = "without texts"
     LICENSE = ("other",)
     TERMS = "Publishers hold the copyright of the abstracts: never upload a copy that holds them."
     ORIGIN = Origin.github(

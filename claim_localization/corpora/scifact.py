@@ -104,6 +104,7 @@ class Builder(CorpusBuilder):
   booktitle = {Proceedings of the 2020 Conference on Empirical Methods in Natural Language Processing (EMNLP)},
   year = {2020}
 }"""
+    SHAREABLE = "all"
     LICENSE = ("cc-by-4.0", "odc-by")
     TERMS = "The claims and their evidence are under CC BY 4.0, and the abstracts under ODC-By 1.0."
     ORIGIN = Origin(

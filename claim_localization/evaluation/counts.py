@@ -27,7 +27,7 @@ def f1(precision: ArrayLike, recall: ArrayLike) -> NDArray[np.float64]:
 
 def precision_recall_f1(names: Sequence[str], counts: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
     """`counts` is [..., 3 * len(names)]: hits, predicted and gold items for each name in turn."""
-    scores = {}
+    scores: dict[str, NDArray[np.float64]] = {}
     for index, name in enumerate(names):
         hits, predicted, gold = (counts[..., 3 * index + column] for column in range(3))
         precision, recall = ratio(hits, predicted), ratio(hits, gold)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,7 +38,7 @@ def faithfulness(scores: ArrayLike, probability: Probability, breaks: ArrayLike 
 
 
 def _by_deletion(classifier: Classifier, words: Sequence[str], index: int, masks: NDArray[np.float32]) -> ArrayLike:
-    return classifier([" ".join(words[at] for at in np.flatnonzero(mask)) for mask in masks], index)
+    return classifier([" ".join(compress(words, mask)) for mask in masks], index)
 
 
 def mean_faithfulness(

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from claim_localization import formats
 from claim_localization.errors import InputError
 from claim_localization.evaluation._shape import reading
 from claim_localization.evaluation.significance import Statistic, bootstrap_interval, randomization_test
 from claim_localization.evaluation.tasks import Row, Task, Words
-from claim_localization.files import read_jsonl
 
 logger = logging.getLogger(__name__)
 
@@ -34,11 +34,9 @@ class Predictions:
 
 def read_predictions(path: str | Path) -> Predictions:
     by_id = defaultdict(list)
-    for number, row in enumerate(read_jsonl(path), 1):
+    for number, row in enumerate(formats.read_table(path), 1):
         with reading(f"{path}, row {number}"):
             by_id[str(row["id"])].append(row)
-    if not by_id:
-        raise InputError(f"{path}: holds no prediction")
     return Predictions(str(path), dict(by_id))
 
 
@@ -64,8 +62,8 @@ def measure(task: Task, gold: Sequence[Row], predictions: Predictions) -> Result
     """Every gold row needs a prediction, since leaving out the hard ones would flatter a system."""
     if missing := [row["id"] for row in gold if row["id"] not in predictions.by_id]:
         raise InputError(
-            f"{predictions.path}: no row with id {missing[0]!r}; {len(missing)} of the {len(gold)} annotated texts have "
-            "none. Are the corpus, its config and its split the right ones?"
+            f"{predictions.path}: no row with id {missing[0]!r}; {len(missing)} of the {len(gold)} annotated texts "
+            "have none. Are the corpus, its config and its split the right ones?"
         )
     if unused := len(predictions.by_id) - len(gold):
         logger.warning("%s: %d ids have no gold to be scored against", predictions.path, unused)

@@ -1,5 +1,6 @@
 """Precision, recall and F1 of claim and evidence sentences, pooled over all sentences."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -22,19 +23,19 @@ def role_named(label: str | None) -> str:
     return role
 
 
-def covering(sentence: Mapping[str, Any], spans: Sequence[Mapping[str, Any]]) -> int | None:
-    """The index of the span that covers most of a sentence, if one covers more than half of it."""
+def _covering_role(sentence: Mapping[str, Any], spans: Sequence[Mapping[str, Any]]) -> str:
     start, end = sentence["start"], sentence["end"]
-    shared = [min(end, span["end"]) - max(start, span["start"]) for span in spans]
-    if start == end:  # SciARK has a labelled sentence with no characters.
-        return next((index for index, span in enumerate(spans) if span["start"] == span["end"] == start), None)
-    return shared.index(max(shared)) if 2 * max(shared, default=0) > end - start else None
+    covered: Counter[str] = Counter()
+    for span in spans:
+        if (span["start"], span["end"]) == (start, end):  # Even where it has no characters, as one in SciARK.
+            return role_named(span["label"])
+        covered[role_named(span["label"])] += max(0, min(end, span["end"]) - max(start, span["start"]))
+    return next((role for role, length in covered.most_common(1) if 2 * length > end - start), "none")
 
 
 def gold_roles(row: Mapping[str, Any]) -> list[str]:
-    """The role of each sentence of a corpus row."""
-    found = (covering(sentence, row["evidence"]) for sentence in row["sentences"])
-    return ["none" if index is None else role_named(row["evidence"][index]["label"]) for index in found]
+    """For each sentence of a corpus row, the role whose spans cover more than half of it."""
+    return [_covering_role(sentence, row["evidence"]) for sentence in row["sentences"]]
 
 
 def confusion(predicted: Sequence[str | None], gold: Sequence[str | None]) -> NDArray[np.float64]:

@@ -26,6 +26,12 @@ def verdict_named(label: str) -> str:
     return verdict
 
 
+def sentence_indices(rationale: Mapping[str, Any]) -> list[int]:
+    if not all(isinstance(index, int | np.integer) and index >= 0 for index in rationale["sentences"]):
+        raise InputError("`sentences` must be indices from 0")
+    return list(rationale["sentences"])
+
+
 def gold_evidence(claim: Mapping[str, Any]) -> Gold | None:
     """The evidence of a row of SciFact's claims files, or of our `claims` config. None if it is unlabelled."""
     if claim.get("rationales") is None:
@@ -43,11 +49,9 @@ def claim_counts(predicted: Predicted, gold: Gold) -> NDArray[np.float64]:
     gold = {str(doc_id): rationales for doc_id, rationales in gold.items() if rationales}
     hits, abstracts, sentences = np.zeros(len(SCORES)), 0, 0
     for doc_id, guess in predicted.items():
-        verdict, chosen = verdict_named(guess["label"]), list(guess["sentences"])
-        if verdict == NOT_ENOUGH_INFO:
+        if (verdict := verdict_named(guess["label"])) == NOT_ENOUGH_INFO:
             continue
-        if not all(isinstance(index, int | np.integer) and index >= 0 for index in chosen):
-            raise InputError(f"the sentences of abstract {doc_id} must be indices from 0")
+        chosen = sentence_indices(guess)
         abstracts, sentences = abstracts + 1, sentences + len(chosen)
         if rationales := gold.get(str(doc_id)):
             groups = [set(rationale["sentences"]) for rationale in rationales]

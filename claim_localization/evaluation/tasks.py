@@ -28,6 +28,10 @@ class Task(ABC):
     def annotated(gold: Row) -> bool:
         """Whether a gold row can be scored."""
 
+    @staticmethod  # noqa: B027
+    def check(gold: Row) -> None:
+        """Raise if an annotated gold row is malformed, so that no prediction is blamed for it."""
+
     @abstractmethod
     def measure(self, gold: Row, predicted: Sequence[Row]) -> ArrayLike:
         """One text's numbers."""
@@ -91,6 +95,10 @@ class Sentences(Task):
     def annotated(gold: Row) -> bool:
         return isinstance(gold.get("evidence"), list)
 
+    @staticmethod
+    def check(gold: Row) -> None:
+        roles.gold_roles(gold)
+
     def measure(self, gold: Row, predicted: Sequence[Row]) -> ArrayLike:
         return roles.confusion(predicted_roles(gold, _only(predicted)), roles.gold_roles(gold))
 
@@ -132,6 +140,13 @@ class SciFact(Task):
     @staticmethod
     def annotated(gold: Row) -> bool:
         return gold.get("rationales") is not None or isinstance(gold.get("evidence"), Mapping)
+
+    @staticmethod
+    def check(gold: Row) -> None:
+        for rationales in (scifact.gold_evidence(gold) or {}).values():
+            for rationale in rationales:
+                scifact.verdict_named(rationale["label"])
+                scifact.sentence_indices(rationale)
 
     def measure(self, gold: Row, predicted: Sequence[Row]) -> ArrayLike:
         row, evidence = _only(predicted), scifact.gold_evidence(gold) or {}
