@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
                 args.model, team.device if team.size > 1 and args.device in (None, "cuda") else args.device
             )
 
-        notes: list[str] = []
+        notes = [f"Working in {team.size} processes."] if team.size > 1 else []
         job = running.Job(load, team.share(lambda: _options(args)), team, notes)
         if team.rank > 0:
             team.serve(job.work)

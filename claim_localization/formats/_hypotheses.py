@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +17,7 @@ _NAMES = ("name", "hypothesisname", "label", "title", "hypothesis", "hypotheses"
 _DEFINITIONS = ("definition", "description", "statement", "text", "claim", "hypothesis", "hypotheses")
 
 Pair = tuple[str, str, str]
+Grid = list[tuple[str, list[str]]]
 
 
 def _columns(header: Sequence[Any]) -> tuple[int, int] | None:
@@ -24,28 +26,45 @@ def _columns(header: Sequence[Any]) -> tuple[int, int] | None:
     definition = next((names.index(name) for name in _DEFINITIONS if name in names), None)
     if definition is None:
         return None
-    return next(
-        (names.index(name) for name in _NAMES if name in names and name != names[definition]), definition
-    ), definition
+    others = (names.index(name) for name in _NAMES if name in names and name != names[definition])
+    return next(others, 0 if len(names) == 2 and all(names) else definition), definition
 
 
-def _from_grid(rows: list[tuple[str, list[str]]]) -> Iterator[Pair]:
-    rows = [row for row in rows if any(row[1])]
-    headers = [(index, found) for index, (_, cells) in enumerate(rows[:10]) if (found := _columns(cells))]
-    index, found = max(headers, key=lambda header: len(set(header[1])), default=(-1, None))
-    for where, cells in rows[index + 1 :]:
-        if found:
-            name, definition = (cells[at] if at < len(cells) else "" for at in found)
-            if found[1] == len(rows[index][1]) - 1 and any(cells[found[1] + 1 :]):
-                raise InputError(f"{where}: more cells than the header; put the definition in quotation marks")
-            yield where, name, definition
-            continue
-        filled = list(filter(None, cells))
-        if len(filled) > 2:  # A column of numbers beside the names, as INAS has.
-            filled = [cell for cell in filled if not cell.isdecimal()]
-        if len(filled) not in (1, 2):
+def _without_header(source: Source, rows: Grid) -> Iterator[Pair]:
+    rows = [(where, list(filter(None, cells))) for where, cells in rows]
+    # INAS has a column of numbers beside the names.
+    rows = [(where, [cell for cell in cells if len(cells) < 3 or not cell.isdecimal()]) for where, cells in rows]
+    first = next((index for index, (_, cells) in enumerate(rows) if len(cells) > 1), 0)
+    for where, cells in rows[:first]:
+        source.warn(where, f"{' '.join(cells)[:40]!r} has no definition and is taken for a title; skipped")
+    for where, cells in rows[first:]:
+        if len(cells) != len(rows[first][1]) or len(cells) not in (1, 2):
             raise InputError(f"{where}: expected a name and a definition; add a header that names those two columns")
-        yield where, filled[0], filled[-1]
+        yield where, cells[0], cells[-1]
+    if rows and all(len(cells[0].split()) > len(cells[-1].split()) for _, cells in rows[first:]):
+        source.warn(rows[first][0], "the names are longer than the definitions; if they are swapped, add a header")
+
+
+def _from_grid(source: Source, grid: Iterable[tuple[str, Sequence[Any]]]) -> Iterator[Pair]:
+    rows = [(where, texts) for where, cells in grid if any(texts := [as_text(cell).strip() for cell in cells])]
+    headers = [(index, found) for index, (_, cells) in enumerate(rows[:10]) if (found := _columns(cells))]
+    index, found = max(headers, key=lambda header: len(set(header[1])), default=(0, None))
+    is_title = found and found[0] == found[1] and sum(map(bool, rows[index][1])) < sum(map(bool, rows[-1][1]))
+    if found is None or is_title:
+        yield from _without_header(source, rows)
+        return
+    for where, cells in rows[index + 1 :]:
+        if any(cells[len(rows[index][1]) :]):
+            raise InputError(f"{where}: more cells than the header; put the definition in quotation marks")
+        name, definition = (cells[at] if at < len(cells) else "" for at in found)
+        yield where, name, definition
+
+
+def _from_lines(source: Source) -> Iterator[Pair]:
+    for number, line in source.lines():
+        if line.strip() and not line.startswith("#") and not _columns([line]):
+            parts = re.split(r":\s(?=.*\S)", line, maxsplit=1)
+            yield f"line {number}", parts[0], parts[-1]
 
 
 def _from_json(source: Source) -> Iterator[Pair]:
@@ -67,16 +86,15 @@ def _from_json(source: Source) -> Iterator[Pair]:
 def _pairs(source: Source) -> Iterator[Pair]:
     if workbook.sniff(source):
         with workbook.failures(source):
-            grid = [row for sheet in workbook.sheets(source) for row in sheet]
-    elif jsonl.sniff(source):
+            return _from_grid(source, [row for sheet in workbook.sheets(source) for row in sheet])
+    if jsonl.sniff(source):
         return _from_json(source)
-    elif source.suffix in csv.READS or "\t" in source.head.strip():
-        grid = list(csv.rows(source, "\t" if "\t" in source.head.strip() else csv.separator_of(source)))
-    elif len(_columns(source.head.partition("\n")[0].split(",")) or ()) and "," in source.head.partition("\n")[0]:
-        grid = list(csv.rows(source, ","))
-    else:
-        grid = [(f"line {number}", line.split(": ", 1)) for number, line in source.lines() if line[:1] != "#"]
-    return _from_grid([(where, [as_text(cell).strip() for cell in cells]) for where, cells in grid])
+    lines = [line.strip() for line in source.head.split("\n") if line.strip()]
+    if 2 * sum("\t" in line for line in lines) >= len(lines) or source.suffix == ".tsv":
+        return _from_grid(source, csv.rows(source, "\t"))
+    if source.suffix in csv.READS or len(set(_columns(re.split("[,;]", lines[0])) or ())) == 2:
+        return _from_grid(source, csv.rows(source, csv.separator_of(source)))
+    return _from_lines(source)
 
 
 def read_hypotheses(path: str | os.PathLike[str]) -> dict[str, str]:

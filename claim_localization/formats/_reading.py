@@ -101,6 +101,8 @@ def _documents(paths: Paths, columns: Mapping[str, str], encoding: str | None) -
                 except InputError as error:
                     source.warn(record.where, f"{error}; skipped")
                     continue
+                if record.kind == "table" and not (document.text or document.meta["doi"] or document.meta.get("pmid")):
+                    source.warn(record.where, "no title, abstract or DOI, so it may be no paper; kept")
                 position += 1
                 source.release()
                 yield document

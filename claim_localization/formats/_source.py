@@ -118,7 +118,8 @@ class Source:
         for encoding, high_bytes in (("utf-16-le", self.magic[1::2]), ("utf-16-be", self.magic[::2])):
             if high_bytes.count(0) > 0.4 * len(self.magic) > self.magic.count(0) - high_bytes.count(0):
                 return encoding, "strict"
-        if re.search(rb"[\x00-\x06]", self.magic[:64]) or self.magic.startswith((b"%PDF", b"{\\rtf", b"\x1f\x8b")):
+        controls = len(re.findall(rb"[\x00-\x08]", self.magic))
+        if controls > max(2, len(self.magic) / 100) or self.magic.startswith((b"%PDF", b"{\\rtf", b"\x1f\x8b")):
             raise InputError(f"{self.name}: not text or a workbook; unpack it, or export the records as RIS or CSV")
         return self._guess()
 

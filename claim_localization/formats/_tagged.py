@@ -10,11 +10,12 @@ from collections.abc import Collection, Iterator
 from claim_localization.formats._source import Source
 
 Fields = list[tuple[str, str]]
+_PASTED = str.maketrans("\xa0–", " -")  # What a web page or a word processor makes of a tag's spaces and dash.
 
 
 def starts_with(source: Source, pattern: str) -> bool:
     """Whether a record opens near the top of the file, below any banner."""
-    return re.search(pattern, source.head[:5000], re.M) is not None
+    return re.search(pattern, source.head[:5000].translate(_PASTED), re.M) is not None
 
 
 def records(
@@ -28,7 +29,7 @@ def records(
         return f"line {start}", [(tag, "\n".join(filter(None, parts))) for tag, parts in fields]
 
     for number, line in source.lines():
-        match = tagged.match(line)
+        match = tagged.match(line[:12].translate(_PASTED))
         tag = match[1] if match else None
         if tag in ignored:
             continue

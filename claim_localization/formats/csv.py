@@ -60,7 +60,7 @@ def sniff(source: Source) -> bool:
     if layout is None or source.suffix in READS:
         return layout is not None
     # Prose has commas too, so without the suffix a table has to look like one.
-    if layout.is_split and layout.rows and layout.regular >= 0.5 and (layout.known >= 2 or layout.has_content):
+    if layout.known > 2 or (layout.is_split and layout.regular >= 0.5 and (layout.known == 2 or layout.has_content)):
         return True
     return layout.separator == "\t" and layout.width > 2 and layout.rows > 0 and layout.regular == 1
 
@@ -75,7 +75,9 @@ def rows(source: Source, separator: str) -> Iterator[_grid.Row]:
         while line := (again.popleft() if again else next(lines, None)):
             taken.append(line)
             # Spaces after a closing quotation mark are harmless, but the strict reader refuses them.
-            yield line[1].rstrip(" \n") + "\n" if line[1].endswith('" \n') else line[1]
+            is_padded = line[1].endswith(" \n") and line[1].rstrip(" \n").endswith('"')
+            is_closed = is_padded and sum(text.count('"') for _, text in taken) % 2 == 0
+            yield line[1].rstrip(" \n") + "\n" if is_closed else line[1]
 
     reader = csv.reader(feed(), strict=True, **options)
     while True:

@@ -64,7 +64,7 @@ def _values(source: Source) -> Iterator[tuple[str, str, Any]]:
         if not line.strip():
             continue
         try:
-            value = _loads(line)
+            value = _loads(line.rstrip().removesuffix(","))
         except ValueError as error:
             source.warn(f"line {number}", f"not valid JSON ({getattr(error, 'msg', error)}); skipped")
             continue

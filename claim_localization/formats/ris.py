@@ -22,14 +22,14 @@ NAMES = {
     "journal": "jf t2 jo ja j2",
     "url": "ur l2",
 }
-_LINE = re.compile(r"([A-Z][A-Z0-9])  -(?=\s|$|(?<=ER  -)|\w)")
+_LINE = re.compile(r"([A-Z][A-Z0-9])  -")
 # For files that open with "TY - " or are indented. In others, a wrapped "UV - light" must stay part of its abstract.
-_LOOSE_LINE = re.compile(r"\s*([A-Z][A-Z0-9])[ \t\xa0]+-")
+_LOOSE_LINE = re.compile(r"\s*([A-Z][A-Z0-9])[ \t]+-")
 _TAGS = {"journal": "JF", "year": "PY", "volume": "VL", "issue": "IS", "pages": "SP", "url": "UR"}
 
 
 def sniff(source: Source) -> bool:
-    return _tagged.starts_with(source, r"^[ \t]*TY[ \t\xa0]+-[ \t\xa0]*\w|^(TI|T1|AB)  - (?s:.*)^ER  -")
+    return _tagged.starts_with(source, r"^[ \t]*TY[ \t]+-[ \t]*\w|^(TI|T1|AB)  - (?s:.*)^ER  -")
 
 
 def read(source: Source) -> Iterator[Record]:
