@@ -24,7 +24,7 @@ SHRUB = (
 LIBRARY = (
     WALKING,
     "Supervised walking after retirement\n"
-    "Exercise is often advised for hypertension. We enrolled 190 retired adults in a trial of supervised daily walking. "
+    "Exercise is often advised for hypertension. We enrolled 190 retired adults in a trial of daily walking. "
     "After six months, blood pressure was the same in walkers and controls. Daily walking improved sleep, but did not "
     "lower blood pressure in these older adults.",
     "Home monitors for blood pressure\n"
