@@ -1,7 +1,9 @@
 """Rows in the shared features from whatever a user calls a corpus: a name, an exported folder, or their own file."""
 
 import json
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,26 +12,38 @@ from claim_localization.corpora import load_corpus
 from claim_localization.corpora._rows import Row, make_row
 from claim_localization.errors import InputError
 from claim_localization.evaluation._shape import reading
-from claim_localization.records import Span, join_sentences, join_title
+from claim_localization.labels import as_verdict
+from claim_localization.records import ROLES, Span, join_sentences, join_title
 
 
 def _cell(row: Mapping[str, Any], name: str) -> Any:
-    """A list, which a spreadsheet holds as JSON. A blank cell is "not annotated", and a bare word is one label."""
+    """A list, which a spreadsheet holds as JSON. A blank cell is "not annotated"; labels may also stand bare."""
     value = row.get(name)
     if isinstance(value, str):
         if value.lstrip().startswith("["):
             value = json.loads(value)
         elif name == "labels" or not value.strip():
-            value = [value.strip()] if value.strip() else None
+            value = [part for part in re.split("[;|]", value) if part.strip()] or None
     if not isinstance(value, list | None):
         raise InputError(f"`{name}` must be a list")
     return value
+
+
+def _span(given: Mapping[str, Any], text: str) -> Span:
+    """Offsets may have become 12.0 or "12" on their way through a data frame."""
+    offsets = [re.fullmatch(r"(\d+)(\.0)?", str(given[name])) for name in ("start", "end")]
+    whole = [int(match[1]) for match in offsets if match and int(match[1]) <= len(text)]
+    if len(whole) < 2:
+        raise InputError(f"offsets must be whole numbers within the text's {len(text)} characters, unlike {given}")
+    return Span(whole[0], whole[1], given.get("label"), group=given.get("group"))
 
 
 def _own_row(row: Mapping[str, Any]) -> Row:
     if isinstance(row.get("evidence"), Mapping):  # A claim in SciFact's format is gold as it stands.
         return dict(row, id=str(row["id"]))
     title, text = row.get("title") or "", row.get("text")
+    label = row.get("label")
+    row = {"labels": label if isinstance(label, str | list | None) else [label], **row}
     given, labels, evidence = (_cell(row, name) for name in ("sentences", "labels", "evidence"))
     if given and isinstance(given[0], str):
         joined, sentences = join_sentences(given)
@@ -38,12 +52,17 @@ def _own_row(row: Mapping[str, Any]) -> Row:
         text = joined
     else:
         text = join_title(title, row["abstract"]) if text is None and "abstract" in row else row["text"]
-        sentences = tuple(map(Span.from_json, given)) if given else segment.sentences(text)
-    spans = None if evidence is None else [Span.from_json(span) for span in evidence]
-    if any(type(at) is not int or at > len(text) for s in (*sentences, *(spans or ())) for at in (s.start, s.end)):
-        raise InputError(f"offsets must be whole numbers within the text's {len(text)} characters")
-    names = None if labels is None else [str(label) for label in labels]
-    own = {"claim": row.get("claim") or None, "domain": row.get("domain") or None}
+        if not isinstance(text, str):
+            raise InputError("`text` must be a string")
+        sentences = tuple(_span(span, text) for span in given) if given else segment.sentences(text)
+    spans = None if evidence is None else [_span(span, text) for span in evidence]
+    names = None if labels is None else [str(label).strip() for label in labels]
+    if names and row.get("claim"):
+        names = [as_verdict(name) or name for name in names]
+    elif names and spans is None and len(names) == len(sentences) and {name.lower() for name in names} <= set(ROLES):
+        roles, names = zip(sentences, map(str.lower, names), strict=True), None
+        spans = [replace(sentence, label=role) for sentence, role in roles if role != "none"]
+    own = {"claim": row.get("claim") or None, "domain": row.get("domain")}
     return make_row(row["id"], title, text, sentences, labels=names, evidence=spans, **own)
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -58,10 +59,13 @@ def breakdown(result: Result) -> dict[str, Any]:
     if not isinstance(result.task, tasks.Sentences):
         return {}
     by_position, by_domain = defaultdict(list), defaultdict(list)
+    spellings: dict[str, str] = {}  # A typed column may write one domain in several ways; the first names it.
     for gold, _, pairs in _judged(result):
+        domain = "unknown" if gold.get("domain") in (None, "") else str(gold["domain"]).strip()
+        domain = spellings.setdefault(normalize("NFKC", domain).casefold().rstrip("."), domain)
         for index, pair in enumerate(pairs):
             by_position[_position(index, len(pairs))].append(pair)
-            by_domain[str(gold.get("domain") or "unknown")].append(pair)
+            by_domain[domain].append(pair)
     matrix = result.table.sum(0).astype(int).reshape(len(ROLES), -1).tolist()
     return {
         "confusion": {truth: dict(zip(ROLES, row, strict=True)) for truth, row in zip(ROLES, matrix, strict=True)},

@@ -17,7 +17,7 @@ SCORED_ROLES = ("claim", "evidence")
 
 def role_named(label: str | None) -> str:
     """Case is ignored and None is "none", as in the corpora's own files."""
-    role = str(label).lower()
+    role = str(label).strip().lower()
     if role not in ROLES:
         raise InputError(f"unknown sentence role {label!r}; expected one of {', '.join(ROLES)}")
     return role

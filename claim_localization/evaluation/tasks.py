@@ -194,7 +194,11 @@ def task_of_prediction(row: Row) -> str | None:
 
 
 def guess_task(gold: Sequence[Row], predicted: Row) -> str:
-    marked = {str(span["label"]).lower() for row in gold if Sentences.annotated(row) for span in row["evidence"]}
+    marked = {
+        str(span["label"]).strip().lower() for row in gold if Sentences.annotated(row) for span in row["evidence"]
+    }
     if marked and marked <= set(roles.SCORED_ROLES) and not any(row.get("claim") for row in gold):
         return Sentences.name
-    return Words.name if marked and "findings" in predicted else Labels.name
+    if marked and "findings" in predicted:
+        return Words.name
+    return Labels.name if any(map(Labels.annotated, gold)) else Sentences.name

@@ -9,6 +9,11 @@ from claim_localization.errors import InputError
 from claim_localization.publishing._target import Target
 
 REPO_TYPE = "space"
+_CARD = """# Claim localization
+
+Shows where a scientific abstract states a claim. It is a tool for screening: the models make mistakes, so read what
+they mark.
+"""
 _APP = """from claim_localization.demo import build_demo
 
 demo = build_demo()
@@ -33,7 +38,6 @@ def stage(source: None, folder: Path, target: Target) -> None:
         app_file="app.py",
         license="mit",
     )
-    card = "# Claim localization\n\nShows where a scientific abstract states a claim.\n"
-    (folder / "README.md").write_text(f"---\n{metadata.to_yaml()}\n---\n\n{card}", "utf-8")
+    (folder / "README.md").write_text(f"---\n{metadata.to_yaml()}\n---\n\n{_CARD}", "utf-8")
     (folder / "app.py").write_text(_APP, "utf-8")
     (folder / "requirements.txt").write_text(target.bring_package(folder) + "\n", "utf-8")

@@ -243,3 +243,23 @@ def test_the_rows_of_localize_and_verify_are_scored_as_they_are(toy_nli, file, t
     printed(capsys, "localize", texts, "--model", toy_nli, "--method", "fast", "--output", out)
     assert printed(capsys, "evaluate", out, "--corpus", pairs)["scores"]["precision_at_k"] == 1
     assert printed(capsys, "evaluate", out, "--corpus", pairs, "--task", "labels")["scores"]["accuracy"] == 1
+
+
+def test_gold_that_went_through_a_data_frame_or_was_typed_gives_the_same_scores(roles, file, capsys):
+    evidence = [
+        {"start": float(s["start"]), "end": str(s["end"]), "label": f"{s['label'].title()} "}
+        for s in GOLD[1]["evidence"]
+    ]
+    gold = file("typed", [GOLD[0], GOLD[1] | {"evidence": evidence, "domain": " FARMS"}])
+    result = printed(capsys, "evaluate", roles, "--corpus", gold)
+    assert result["scores"]["claim_f1"] == pytest.approx(0.8)
+    assert {name: group["sentences"] for name, group in result["by_domain"].items()} == {"farms": 10}
+
+
+def test_gold_may_be_written_as_for_training(roles, file, tmp_path, capsys):
+    gold = file("gold", [{"id": id, "sentences": SENTENCES, "labels": RIGHT} for id in (1, "b")])
+    assert printed(capsys, "evaluate", roles, "--corpus", gold)["scores"]["claim_f1"] == pytest.approx(0.8)
+
+    (tmp_path / "gold.csv").write_text("id,text,claim,label\n1,Tea woke mice.,Tea wakes.,supports\n2,Weeds.,,x; y\n")
+    path = file("labels", [{"id": 1, "labels": ["SUPPORT"]}, {"id": 2, "labels": ["y", "x"]}])
+    assert printed(capsys, "evaluate", path, "--corpus", tmp_path / "gold.csv")["scores"]["accuracy"] == 1

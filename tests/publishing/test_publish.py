@@ -1,9 +1,11 @@
 """Dry runs are loaded back as a reader would load the repository. Uploads go to a stand-in for the Hub's client."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock, create_autospec
@@ -142,6 +144,15 @@ def test_a_bundled_model_is_published_whole(name, out, capsys):
     printed(capsys, "publish", "model", name, *BY_URL, "--dry-run", out)
     card = Path("README.md")
     assert contents(out) | {card: b""} == contents(bundled.resolve(name)) | {card: b""}
+
+
+def test_the_space_is_the_app_in_the_checkout_and_builds(out, capsys):
+    printed(capsys, "publish", "space", *BY_URL, "--dry-run", out)
+    checkout = Path(__file__).parents[2] / "spaces"
+    assert (out / "app.py").read_text() == (checkout / "app.py").read_text()
+    ours, theirs = (RepoCard.load(folder / "README.md").data.to_dict() for folder in (out, checkout))
+    assert ours == theirs | {"sdk_version": version("gradio")}
+    assert runpy.run_path(str(out / "app.py"))["demo"].title == "Claim localization"
 
 
 def test_the_wheel_installs_and_publishes_again_away_from_the_checkout(out, tmp_path, capsys):
