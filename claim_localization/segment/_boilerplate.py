@@ -49,12 +49,13 @@ _STOCK_PHRASE = regex.compile(
     |copyright\ applies\ to\ all\ abstracts|copyright\ of\ .{1,200}\ is\ the\ property\ of\ .*\ may\ not\ be\ copied
     |however,\ users\ may\ print,\ download,\ or\ email|this\ abstract\ may\ be\ abridged
     |no\ warranty\ is\ given\ about\ the\ accuracy\ of\ the\ copy|users\ should\ refer\ to\ the\ original\ published
-    |psyc(?:info)\ database\ record""",
+    |psycinfo\ database\ record|abstract\ from\ (?:author|publisher)\]|abstract\ truncated\ at\ \d""",
     regex.I | regex.X,
 )
 _NOTICE_WORDS = word_set(
     """al all an and are article author authors behalf by c company copyright de del der des du employer et exclusive
-    for hosting in its la licence license licensee ltd of on or part published reserved rights s services the their
+    for fur für hosting in its la licence license licensee ltd of on or part published reserved rights s
+    services the their
     to trading as under und"""
 )
 
@@ -81,7 +82,7 @@ def is_notice(text: str) -> bool:
         return False
     # A notice is made of names and stock words. French publishers' names hold a few more in lower case.
     prose = sum(word.islower() and word not in _NOTICE_WORDS for word in _LETTERS.findall(text))
-    return prose == 0 or (prose <= 3 and bool(regex.search(r"\b(?:et|de|des|für|Elsevier \p{Lu}\w*)\b", text)))
+    return prose == 0 or (prose <= 3 and bool(regex.search(r"\b(?:et|de|des|Elsevier \p{Lu}\w*)\b", text)))
 
 
 def cuts(text: str) -> Iterator[int]:

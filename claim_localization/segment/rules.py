@@ -6,9 +6,9 @@ import regex
 
 from claim_localization.segment._lexicon import BEFORE_NUMBER, DANGLING, IN_NAMES, LEADING, OPENERS
 
-# A short bracket is matched so as to be skipped: "(Fig. 2; Smith et al. 2001)" holds no boundary.
+# A short bracket is matched so as to be skipped: "(Fig. 2; Smith et al. 2001)" holds no boundary, nor does "(L.)".
 _STOP = regex.compile(
-    r"""\([^()]{0,100}[^().!?]\)
+    r"""\([^()]{0,100}[^().!?]\)|\(\p{Lu}[\p{L}.]{0,12}\.\)
     |(?P<wide>[。！？]++[」』”’）]*+)
     |(?P<mark>[.!?…]++)["'”’»)\]]*+
         (?P<citation>(?<=\p{Ll}{3}\.|\)\.)(?:\[[\d,–\ -]{1,20}\]|\d{1,2}(?:[,–-]\d{1,2}){0,5}))?""",
@@ -41,7 +41,7 @@ def _ends_sentence(text: str, stop: regex.Match[str], start: int) -> bool:
         return is_capital or not bracket
     if not earlier and (last.isdigit() or len(last) == 1) and len(last) < 3:  # The number of a list item.
         return False
-    if last.lower() in LEADING and not (last.isupper() or last == "Ca"):
+    if (last.lower() in LEADING and not (last.isupper() or last == "Ca")) or last.endswith("-St"):
         return False
     if is_opener and not bracket:
         return True
