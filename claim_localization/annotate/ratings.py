@@ -1,5 +1,8 @@
 """Annotations as the items that agreement is measured on."""
 
+import logging
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +22,8 @@ from claim_localization.annotate.project import (
 from claim_localization.errors import InputError
 from claim_localization.evaluation.agreement import Marks, agreement
 from claim_localization.records import Annotation, Span
+
+logger = logging.getLogger(__name__)
 
 ITEMS = {ROLES_JOB: "sentences", HYPOTHESES_JOB: "pairs of abstract and hypothesis", CLAIMS_JOB: "verdicts"}
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -64,23 +69,32 @@ def project_agreement(project: Project) -> dict[str, Any]:
     return agreement(ratings, names, domains, marks, hypotheses * len(marks) or None)
 
 
+def _label(cell: Any) -> str:
+    """A cell as a label, however it was typed; "" for a missing one."""
+    label = " ".join(unicodedata.normalize("NFKC", "" if cell is None else str(cell)).lower().split()).rstrip(".")
+    return "" if label in ("na", "n/a") else label.removesuffix(".0")
+
+
 def table_agreement(path: str | Path) -> dict[str, Any]:
-    """For a table with a row for each item and a column for each annotator. Letter case is ignored."""
-    rows = [
-        {name: "" if cell is None else " ".join(str(cell).split()) for name, cell in row.items()}
-        for row in formats.read_table(path)
-    ]
-    columns = list(dict.fromkeys(name for row in rows for name in row))
-    names = [name for name in columns if name.lower() not in _NOT_ANNOTATORS]
-    domain = next((name for name in columns if name.lower() == "domain"), "")
-    ratings = [[row.get(name, "").lower() for name in names] for row in rows]
-    for name, labels in zip(names, zip(*ratings, strict=True), strict=True):
-        if len(set(labels)) == len(labels) > 10:
-            raise InputError(
-                f"{path}: column {name!r} differs in every row, so holds no labels; call it `id` or `text`"
+    """For a table with a row for each item and a column for each annotator."""
+    rows = list(formats.read_table(path))
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    domain = next((name for name in header if name.lower() == "domain"), "")
+    columns = {name: [_label(row.get(name)) for row in rows] for name in header if name.lower() not in _NOT_ANNOTATORS}
+    users = Counter(label for labels in columns.values() for label in set(labels) - {""})
+    for name, labels in list(columns.items()):
+        own = set(labels) - {""}
+        shared = sum(users[label] > 1 for label in own)
+        # Notes and row numbers: nothing in common with the other columns, or a new value in every row.
+        if len(columns) > 2 and (not shared or len(own) == len(labels) > max(2 * shared, 5)):
+            logger.warning(
+                "%s: column %r does not use the others' labels, so is not taken for an annotator", path, name
             )
-    ratings = [["" if label in ("na", "n/a") else label for label in row] for row in ratings]
+            del columns[name]
+        elif strange := sorted(label for label in own if users[label] == 1):
+            logger.warning("%s: only %r uses %s; check for typing errors", path, name, str(strange[:5])[1:-1])
+    domains = [str(row.get(domain) or "").strip() for row in rows]
     try:
-        return agreement(ratings, names, [row.get(domain) for row in rows])
+        return agreement(list(zip(*columns.values(), strict=True)), list(columns), domains if columns else None)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -5,6 +5,7 @@ Prints Cohen's and Fleiss' kappa, Krippendorff's alpha and span IoU, overall, by
 
 import argparse
 import json
+import sys
 from pathlib import Path
 
 from claim_localization.errors import InputError
@@ -38,4 +39,5 @@ def run(args: argparse.Namespace) -> None:
         content = report.page(result, project) if is_page else json.dumps(result, indent=1, allow_nan=False) + "\n"
         with atomic(output) as draft:
             draft.write_text(content, encoding="utf-8", errors="backslashreplace")
-    print(report.table(result))
+    encoding = sys.stdout.encoding or "utf-8"  # Names and labels may hold what the console cannot show.
+    print(report.table(result).encode(encoding, "backslashreplace").decode(encoding))

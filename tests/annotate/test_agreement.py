@@ -139,3 +139,12 @@ def test_exports_and_their_corpus_give_the_same_hand_worked_figures(job, tmp_pat
         page = (tmp_path / "page.html").read_text("utf-8")
         assert "&lt;script&gt;" in page and "<script>" not in page
         assert f'title="{other}">Towns are growing.</mark>' in page
+
+
+def test_a_table_as_people_type_it(tmp_path, capsys):
+    rows = ["first,second,notes", "claim,Claim.,unsure", "none,claim,", "none,ｎｏｎｅ,ask", "none,NA,", "none,nnoe,"]
+    (tmp_path / "ratings.csv").write_text("\n".join(rows), "utf-8")
+    assert run("agreement", tmp_path / "ratings.csv", "--output", tmp_path / "all.json") == 0
+    result, warnings = load(tmp_path / "all.json"), capsys.readouterr().err
+    assert (result["annotators"], result["raw_agreement"]) == (["first", "second"], 0.5)
+    assert "column 'notes'" in warnings and "only 'second' uses 'nnoe'" in warnings

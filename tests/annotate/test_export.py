@@ -89,6 +89,15 @@ def test_a_models_verdict_and_rationale_become_predictions(tmp_path, toy_nli):
     assert verdict == {"choices": ["SUPPORT"]}
 
 
+def test_hypotheses_are_predicted_under_their_names(tmp_path, toy_nli):
+    papers = save(tmp_path / "papers.json", [{"text": f"The plots were dry. We measured {toys.PLANTED} in spring."}])
+    hypotheses = save(tmp_path / "hypotheses.json", {"statins": toys.CLAIM})
+    options = ["--hypotheses", hypotheses, "--predict", "--uncertain-first", "--model", toy_nli]
+    assert run("annotate", "export", papers, "--output", tmp_path / "out", *options) == 0
+    marks = [r["value"] for r in load(tmp_path / "out" / "tasks.json")[0]["predictions"][0]["result"]]
+    assert any(value["labels"] == ["statins"] and "reduce" in value["text"] for value in marks)
+
+
 @pytest.mark.parametrize("job", ["roles", "hypotheses"])
 def test_least_certain_first(job):
     def pipe(inputs, **options):
