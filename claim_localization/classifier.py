@@ -105,13 +105,16 @@ class Classifier:
                 logits = self._run(inputs, keep).logits
             if mask.applied:
                 return logits.cpu()
-        table = self.model.get_input_embeddings().weight
-        with EmbeddingMask(keep, table, self._blank(table), noise):
+        with EmbeddingMask(keep, self.embeddings, self._blank(), noise):
             return self._run(inputs).logits.cpu()
 
-    def _blank(self, table: torch.Tensor) -> int:
+    @property
+    def embeddings(self) -> torch.Tensor:
+        return self.model.get_input_embeddings().weight
+
+    def _blank(self) -> int:
         """The token that stands for no word: padding, unless that is near zero, so that LayerNorm would undo it."""
-        tokenizer = self.encoder.tokenizer
+        tokenizer, table = self.encoder.tokenizer, self.embeddings
         pad = tokenizer.pad_token_id or 0
         if table[pad].norm() > 0.1 * table[:1000].norm(dim=1).mean() or tokenizer.mask_token_id is None:
             return pad

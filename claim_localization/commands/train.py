@@ -44,8 +44,11 @@ def run(args: argparse.Namespace) -> None:
     if not (corpora := args.corpus or (bundled and bundled.corpora)):
         raise InputError(f"train {args.recipe} needs --corpus")
 
+    from accelerate import PartialState
+
     from claim_localization.train import recipes, sources
 
     data = sources.load(corpora, recipe.kind, args.data_dir, args.validation or ())
     scores = recipes.train(recipe, data.train, data.validation or None, args.output, data.library, data.described)
-    print(json.dumps(scores))
+    if PartialState().is_main_process:
+        print(json.dumps(scores))

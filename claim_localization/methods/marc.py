@@ -142,7 +142,7 @@ class MaRC(Method):
         """One step's random numbers, from the scorer's own generator and in its own sizes, whatever the batch."""
         own = scorer.window.word_count
         chance = functional.pad(torch.rand(own, generator=generator), (0, words - own), value=0.5)
-        width = scorer.classifier.model.get_input_embeddings().weight.shape[1] if self.noise else 0
+        width = scorer.classifier.embeddings.shape[1] if self.noise else 0
         return chance, self.noise * torch.randn(len(scorer.window), width, generator=generator)
 
 

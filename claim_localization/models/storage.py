@@ -1,6 +1,7 @@
 """Model folders: config.json and one safetensors file of heads, with either an adapter or the whole encoder."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -79,11 +80,11 @@ def load(build: Callable[..., Any], source: str, config: ClaimConfig, hub: dict[
 
 def _write(folder: Path, config: dict[str, Any], weights: dict[str, torch.Tensor]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    if weights:
-        save_file(
-            {name: weight.detach().cpu().contiguous().clone() for name, weight in weights.items()}, folder / WEIGHTS
-        )
     (folder / "config.json").write_text(json.dumps(config, indent=2, sort_keys=True) + "\n", "utf-8")
+    if weights:
+        copies = {name: weight.detach().cpu().contiguous().clone() for name, weight in weights.items()}
+        save_file(copies, folder / WEIGHTS, {"format": "pt"})
+        shutil.copymode(folder / "config.json", folder / WEIGHTS)  # safetensors lets only the owner read its files.
 
 
 def _settings(config: ClaimConfig) -> dict[str, Any]:

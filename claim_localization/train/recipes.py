@@ -150,6 +150,8 @@ def train(
         digest.update(ascii((example.document.text, example.claim, example.labels, example.evidence)).encode())
 
     accelerator, state = _accelerator(recipe, output), Path(f"{output}.checkpoint")
+    if accelerator.is_main_process:
+        logger.info("Training in %d process(es) on %s", accelerator.num_processes, accelerator.device.type)
     model = _build(recipe, labels).to(accelerator.device)
     task = (Sentences if recipe.kind == "sentences" else Classification)(model, recipe, examples)
     loop.fit(accelerator, task, examples, validation, recipe.epochs, state / "labels.safetensors", digest.hexdigest())

@@ -1,0 +1,51 @@
+"""Calibrate the bundled `hypotheses` model, which is a public sentence encoder and three numbers.
+
+A logistic curve turns the similarity of an abstract and a definition into a probability. It and the thresholds are
+fitted on the INAS validation split; no weight is trained.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from claim_localization.classifier import Classifier
+from claim_localization.corpora import load_corpus
+from claim_localization.localizer import Localizer
+from claim_localization.models import storage
+from claim_localization.models.config import ClaimConfig
+from claim_localization.models.network import ClaimModel
+from claim_localization.queries import Query, document_of
+from claim_localization.train.settings import MPNET, REVISIONS
+from claim_localization.train.task import best_threshold
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--data-dir", required=True, help="the folder with the INAS texts")
+    parser.add_argument("--encoder", default=MPNET)
+    args = parser.parse_args()
+    rows = list(load_corpus("inas", None, args.data_dir)["validation"])
+    hypotheses = dict(sorted({pair for row in rows for pair in zip(row["labels"], row["definitions"], strict=True)}))
+    config = ClaimConfig(kind="hypotheses", base_model=args.encoder, base_revision=REVISIONS.get(args.encoder))
+    model = ClaimModel(config, *storage.load_base(config)).eval()
+    localizer = Localizer(Classifier(model).asking(hypotheses))
+    readings = localizer.read([Query(document_of(row)) for row in rows])
+    similarity = logit(np.stack([localizer.probabilities(reading).numpy() for reading in readings]))
+    gold = np.array([[name in row["labels"] for name in hypotheses] for row in rows])
+    curve = LogisticRegression(C=1e6).fit(similarity.reshape(-1, 1), gold.ravel())
+    config.scale, config.shift = round(float(curve.coef_[0, 0]), 3), round(float(curve.intercept_[0]), 3)
+    found = expit(config.scale * similarity + config.shift)
+    threshold, f1 = best_threshold(gold.reshape(-1, 1), found.reshape(-1, 1))
+    config.thresholds = {"any": threshold}
+    storage.save_adapter(model.requires_grad_(False), args.output)
+    screening = float(np.quantile(found[gold], 0.05, method="lower"))
+    print(json.dumps({"threshold": threshold, "validation_f1": f1, "threshold_for_95%_recall": screening}))
+
+
+if __name__ == "__main__":
+    main()
