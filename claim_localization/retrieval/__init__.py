@@ -49,10 +49,11 @@ class Index:
         """For each query, at most `k` matching documents, best first. Of equals, the earlier document comes first."""
         if k < 1:
             raise InputError(f"k must be at least 1, not {k}")
-        return [[self.documents[at] for at in _best(scores, k)] for scores in self.ranker.scores(queries)]
+        return [[self.documents[at] for at in best_of(scores, k)] for scores in self.ranker.scores(queries)]
 
 
-def _best(scores: np.ndarray, k: int) -> np.ndarray:
+def best_of(scores: np.ndarray, k: int) -> np.ndarray:
+    """The positions of the `k` highest scores above zero, best first."""
     floor = np.partition(scores, -k)[-k] if k < len(scores) else 0
     found = np.flatnonzero((scores >= floor) & (scores > 0))
     return found[np.argsort(-scores[found], kind="stable")[:k]]

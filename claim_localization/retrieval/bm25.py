@@ -1,6 +1,6 @@
-"""BM25 over stemmed words, through `bm25s`."""
+"""BM25 over stemmed words, through `bm25s`. A match in the title counts extra."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -12,31 +12,46 @@ from tqdm.auto import tqdm
 from claim_localization.errors import InputError
 from claim_localization.retrieval._terms import terms
 
-K1, B = 2.0, 0.75  # Chosen on SciFact's training claims.
+# Chosen on SciFact's training claims.
+K1, B = 2.0, 0.75
+WEIGHTS = {"text": 1.0, "title": 0.3}
+
+
+def _index(texts: Iterable[str]) -> bm25s.BM25 | None:
+    """None where the texts hold no term."""
+    vocabulary: dict[str, int] = {}
+    ids = [[vocabulary.setdefault(term, len(vocabulary)) for term in terms(text)] for text in texts]
+    if not vocabulary:
+        return None
+    model = bm25s.BM25(k1=K1, b=B)
+    model.index((ids, vocabulary), create_empty_token=False, show_progress=False)
+    return model
 
 
 @dataclass(frozen=True)
 class Ranker:
-    model: bm25s.BM25
+    fields: dict[str, bm25s.BM25]
 
     @classmethod
     def build(cls, texts: Sequence[str], device: str | None) -> Self:
-        vocabulary: dict[str, int] = {}
-        progress = tqdm(texts, desc="Indexing words", unit=" abstracts", delay=2, disable=None)
-        ids = [[vocabulary.setdefault(term, len(vocabulary)) for term in terms(text)] for text in progress]
-        if not vocabulary:
+        fields = {
+            "text": _index(tqdm(texts, desc="Indexing words", unit=" abstracts", delay=2, leave=False, disable=None)),
+            "title": _index(text[: max(text.find("\n"), 0)] for text in texts),
+        }
+        if fields["text"] is None:
             raise InputError("the corpus holds no word to search for")
-        model = bm25s.BM25(k1=K1, b=B)
-        model.index((ids, vocabulary), create_empty_token=False, show_progress=False)
-        return cls(model)
+        return cls({name: model for name, model in fields.items() if model is not None})
 
     @classmethod
     def load(cls, folder: Path, texts: Sequence[str], device: str | None) -> Self:
-        return cls(bm25s.BM25.load(folder / "bm25", allow_pickle=False, show_progress=False))
+        saved = [name for name in WEIGHTS if (folder / name).exists()]
+        return cls({name: bm25s.BM25.load(folder / name, allow_pickle=False, show_progress=False) for name in saved})
 
     def save(self, folder: Path) -> None:
-        self.model.save(folder / "bm25", allow_pickle=False, show_progress=False)
+        for name, model in self.fields.items():
+            model.save(folder / name, allow_pickle=False, show_progress=False)
 
     def scores(self, queries: Sequence[str]) -> Iterator[np.ndarray]:
-        for query in queries:
-            yield self.model.get_scores_from_ids(self.model.get_tokens_ids(terms(query)))
+        for words in map(terms, queries):
+            parts = [WEIGHTS[name] * m.get_scores_from_ids(m.get_tokens_ids(words)) for name, m in self.fields.items()]
+            yield np.sum(parts, axis=0)
