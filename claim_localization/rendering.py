@@ -13,8 +13,9 @@ from markupsafe import Markup, escape
 from claim_localization.records import CONTRADICT, NOT_ENOUGH_INFO, SUPPORT, Span
 
 # A look is a colour and a line style, `.look-N` in page.html. Labels that every user meets keep theirs.
-_FIXED_LOOKS = {"claim": 0, "evidence": 1, SUPPORT: 2, CONTRADICT: 3, NOT_ENOUGH_INFO: 9}
-_ANSI = ("1;4;33", "4;36", "1;4;32", "1;4;31", "1;4;35", "1;4;34", "4;33", "4;32", "4;35", "4")
+# Green and red come late, so that a hypothesis seldom looks like a verdict.
+_FIXED_LOOKS = {"claim": 0, "evidence": 1, SUPPORT: 7, CONTRADICT: 8, NOT_ENOUGH_INFO: 9}
+_ANSI = ("1;4;33", "4;36", "1;4;35", "4;33", "1;4;34", "4;35", "4;32", "1;4;32", "1;4;31", "4")
 
 # Control characters drive a terminal, and the direction overrides reorder what it shows.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -12,6 +12,7 @@ from claim_localization.formats._source import Source
 
 Row = tuple[str, Sequence[Any]]
 HEADER_ROWS = 50
+MAX_COLUMNS = 4096
 CONTENT = {"title", "abstract", "text", "doi", "pmid"}
 
 
@@ -34,7 +35,8 @@ def find_header(rows: Sequence[Sequence[Any]], columns: Names) -> tuple[int, set
 def _names(header: Sequence[Any]) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
-        names[unique(as_text(cell).strip() or f"column {number}", names)] = None
+        name = as_text(cell).strip() or f"column {number}"
+        names[unique(f"{name} (column {number})" if name in names else name, names)] = None
     return list(names)
 
 
@@ -50,6 +52,8 @@ def records(source: Source, rows: Iterable[Row]) -> Iterator[Record]:
     names = web_of_science.NAMES if {"pt", "ti", "ut"} <= present else None
     columns = _names(header[:width])
     for where, cells in chain(top[index + 1 :], rows):
+        if max(width, filled(cells[width:])) > MAX_COLUMNS:
+            raise InputError(f"{source.name}, {where}: over the limit of {MAX_COLUMNS:,} columns")
         if [as_text(cell).strip() for cell in cells[:width]] == header[:width]:
             continue  # Exports that were joined end to end.
         if width > 2 and len(cells) == 1:
@@ -60,7 +64,5 @@ def records(source: Source, rows: Iterable[Row]) -> Iterator[Record]:
         if extra := [
             (f"column {at}", cell) for at, cell in enumerate(cells[width:], width + 1) if as_text(cell).strip()
         ]:
-            if len(extra) > 16_384:
-                raise InputError(f"{source.name}, {where}: over the limit of 16,384 columns")
             source.warn(where, f"more cells than the header's {width}, so its text may be split or shifted; kept")
         yield Record(where, fields + extra, "table", names)

@@ -33,6 +33,11 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
+def _oddities(text: str) -> int:
+    """Accented capitals inside words and unassigned bytes: what the wrong Western code page leaves behind."""
+    return sum(letter.isupper() for letter in re.findall("(?<=[a-z])[^\0-\x7f]", text)) + text.count("\ufffd")
+
+
 codecs.register_error(_MIXED, _as_windows_1252)
 
 
@@ -136,11 +141,15 @@ class Source:
         # Detectors confuse the Western code pages on mostly English text, so one is asked only about other scripts,
         # whose bytes come in runs. Otherwise UTF-8 is kept where it is valid, as pasted-together files mix the two.
         stray = re.findall("[\udc80-\udcff]+", sample.decode("utf-8", "surrogateescape"))
+        is_mixed = not sample.decode("utf-8", "ignore").isascii()
         if sum(map(len, stray)) > max(20, 1.5 * len(stray)):
             from charset_normalizer import from_bytes
 
             if best := from_bytes(sample).best():
                 logger.warning("%s: read as %s; if letters look wrong, give --encoding", self.name, best.encoding)
                 return best.encoding, "strict"
+        if _oddities(sample.decode("mac_roman")) < _oddities(sample.decode("cp1252", "replace")) and not is_mixed:
+            self.warn("encoding", "not UTF-8, so read as Mac Roman; if letters look wrong, give --encoding")
+            return "mac_roman", "strict"
         self.warn("encoding", "not UTF-8, so read as Windows-1252; if letters look wrong, give --encoding")
         return "utf-8", _MIXED

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from claim_localization.formats import _grid, _rows
-from claim_localization.formats._fields import Record
+from claim_localization.formats._fields import Record, known_roles
 from claim_localization.formats._source import MAX_RECORD_CHARACTERS, Source
 
 ORDER = 50
@@ -31,6 +31,7 @@ class _Layout(NamedTuple):
     regular: float
     width: int
     has_content: bool
+    is_prose: bool
     rows: int
     separator: str
 
@@ -44,9 +45,10 @@ def _layout(source: Source) -> _Layout | None:
             index, roles = _grid.find_header(rows, source.columns)
             width, body = len(rows[index]), rows[index + 1 :]
             regular = sum(width <= len(row) and not any(row[width:]) for row in body) / max(1, len(body))
-            layouts.append(
-                _Layout(len(roles), width > 1, regular, width, bool(roles & _grid.CONTENT), len(body), separator)
-            )
+            has_content, spaced = bool(roles & _grid.CONTENT), f"{separator} ".join(rows[index])
+            opens_with_a_name = len(roles) > 1 and known_roles(rows[index][:1], source.columns)
+            is_prose = separator in ",;" and spaced in source.head and not opens_with_a_name
+            layouts.append(_Layout(len(roles), width > 1, regular, width, has_content, is_prose, len(body), separator))
     return max(layouts, key=lambda layout: layout[:4], default=None)
 
 
@@ -60,6 +62,8 @@ def sniff(source: Source) -> bool:
     if layout is None or source.suffix in READS:
         return layout is not None
     # Prose has commas too, so without the suffix a table has to look like one.
+    if layout.is_prose:
+        return False
     if layout.known > 2 or (layout.is_split and layout.regular >= 0.5 and (layout.known == 2 or layout.has_content)):
         return True
     return layout.separator == "\t" and layout.width > 2 and layout.rows > 0 and layout.regular == 1

@@ -40,6 +40,12 @@ def _is_lines(source: Source) -> bool:
 def _unwrapped(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value
+    if isinstance(value, dict) and known_roles(value, {}) & {"abstract", "text"}:  # pandas saves column by column.
+        if all(isinstance(column, dict) for column in value.values()):
+            keys = dict.fromkeys(key for column in value.values() for key in column)
+            return [{name: column.get(key) for name, column in value.items()} for key in keys]
+        if all(isinstance(column, list) for column in value.values()) and len(set(map(len, value.values()))) == 1:
+            return [dict(zip(value, cells, strict=True)) for cells in zip(*value.values(), strict=True)]
     if isinstance(value, dict) and not known_roles(value, {}) & {"abstract", "text", "claim"}:
         for holder in _HOLDERS:
             inner = value.get(holder)

@@ -48,7 +48,7 @@ def _converted(row: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     yield from ((tag, values.get(role)) for role, tag in _TAGS.items())
     yield from (("KW", keyword) for keyword in as_text(values.get("keywords")).split(";"))
     yield from (("DO", row.get("doi")), ("AB", _rows.abstract(row)), ("N1", row.get("pmid") and f"PMID: {row['pmid']}"))
-    tagged = {name for role, name in roles.items() if role != "claim"} | {"sentences", "findings"}
+    tagged = {name for role, name in roles.items() if role != "claim" or "findings" in row} | {"sentences", "findings"}
     yield from (
         ("N1", f"{name}: {cell}") for name in fields if name not in tagged and (cell := _rows.cell(fields[name]))
     )

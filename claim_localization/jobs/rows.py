@@ -1,9 +1,12 @@
 """From documents to output rows, a batch at a time."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice, repeat
 from typing import Any
+
+from tqdm import tqdm
 
 from claim_localization import formats
 from claim_localization.errors import InputError
@@ -97,7 +100,8 @@ def rows_of(pairs: Iterable[tuple[Document, Row]], options: Mapping[str, Any]) -
         while any_good and held:
             document, result = held.pop(0)
             if "error" in result:
-                logger.warning("%s: %s; its row has no findings", formats.place(document), result["error"])
+                with tqdm.external_write_mode(sys.stderr):  # On a line of its own, not after a progress bar.
+                    logger.warning("%s: %s; its row has no findings", formats.place(document), result["error"])
             yield row_of(document, result, options)
     if held:
         raise InputError(f"{formats.place(held[0][0])}: {held[0][1]['error']}")

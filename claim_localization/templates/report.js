@@ -21,12 +21,14 @@ function filter() {
   shown.textContent = `${count.toLocaleString("en")} of ${papers.length.toLocaleString("en")} shown`;
 }
 
-// By the best score among the ticked labels. Papers with no finding come last either way.
+// By the best score among the ticked labels. Papers with nothing marked come last either way, or a sure
+// "not enough information" would bury the papers that bear on the claim.
 function sort() {
   const labels = ticked(), sign = Number(order.value);
   const ranked = papers.map(paper => {
     const scores = scoresOf(paper, labels);
-    return [sign && (scores.length ? sign * Math.max(...scores) : 2), paper.node];
+    const rank = scores.length ? sign * Math.max(...scores) + (paper.node.querySelector("mark") ? 0 : 2) : 4;
+    return [sign && rank, paper.node];
   }).sort((one, other) => one[0] - other[0]);
   if (ranked.every(([, node], index) => node === list.children[index])) return;
   list.textContent = "";

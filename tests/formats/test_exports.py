@@ -34,15 +34,15 @@ SAME_PAPERS = {
     "RIS, a notice in a second AB": RIS.replace("DO  ", "AB  - Copyright of Bees is the property of A Press.\nDO  "),
     "RIS, the rest in a second AB": RIS.replace("\nUV", "\nAB  - UV"),
     "RIS, no end tags": RIS.replace("ER  - \n", ""),
-    "MEDLINE": "PMID- 1\nTI  - Bees\nLID - S1 [pii]\nLID - 10.1000/b [doi]\nAB  - Bees fell under\n      UV - light.\n\n"
-    "PMID- 2\nTI  - Frogs\n",
+    "MEDLINE": "PMID- 1\nTI  - Bees\nLID - S1 [pii]\nLID - 10.1000/b [doi]\nAB  - Bees fell under\n"
+    "      UV - light.\n\nPMID- 2\nTI  - Frogs\n",
     "EndNote": f"%0 Journal Article\n%T Bees\n%X {ABSTRACT}\n%R 10.1000/b\n\n%0 Book\n%T Frogs\n",
     "Web of Science": "FN Web of Science\nVR 1.0\nPT J\nTI Bees\nAB Bees fell under\n   UV - light.\n"
     "DI 10.1000/b\nER\n\nPT J\nTI Frogs\nER\n\nEF",
     "Ovid": f"<1. >\nVN  - Ovid\nTI  - Bees\nAB  - {ABSTRACT}\nDO  - 10.1000/b\n\n<2. >\nVN  - Ovid\nTI  - Frogs\n",
     "Cochrane": f"Record #1 of 2\nID: CN-1\nTI: Bees\nAB: {ABSTRACT}\nDOI: 10.1000/b\n\n"
     "Record #2 of 2\nID: CN-2\nTI: Frogs\n",
-    "BibTeX": '% Saved today\n@string{b = "Bees"}\n@comment{no entry}\n@Article{k,\n Title = b,\n doi = "10.1000/b",\n'
+    "BibTeX": '% Saved\n@string{b = "Bees"}\n@comment{no entry}\n@Article{k,\n Title = b,\n doi = "10.1000/b",\n'
     " ABSTRACT = {{B}ees fell under\n {UV} - light.}}\n@book{k, title={Frogs}}",
     "PubMed XML": PUBMED.format(title="Bees", abstract=f"<AbstractText>{ABSTRACT}</AbstractText>"),
     "EndNote XML": "<?xml version='1.0'?><xml><records><record><titles><title><style>Bees</style></title></titles>"
@@ -57,6 +57,10 @@ SAME_PAPERS = {
                 {"title": "Frogs"},
             ]
         }
+    ),
+    "JSON by column": json.dumps({"title": ["Bees", "Frogs"], "abstract": [ABSTRACT, None], "doi": ["10.1000/b", ""]}),
+    "JSON from pandas": json.dumps(
+        {"title": {0: "Bees", 1: "Frogs"}, "abstract": {0: ABSTRACT}, "doi": {0: "10.1000/b"}}
     ),
     "JSON Lines": f'{{"title": "Bees", "abstract": "{ABSTRACT}", "doi": "10.1000/b"}}\n\n'
     '{"title": "Frogs", "abstract": NaN}',

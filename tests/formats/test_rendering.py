@@ -41,4 +41,4 @@ def test_control_characters_cannot_drive_the_terminal():
 
 
 def test_labels_get_different_looks():
-    assert rendering.looks(["x", "SUPPORT", "y", "x"]) == {"x": 1, "SUPPORT": 2, "y": 3}
+    assert rendering.looks(["x", "evidence", "y", "x"]) == {"x": 2, "evidence": 1, "y": 3}

@@ -110,3 +110,21 @@ def test_two_thousand_papers(page, tmp_path):
     page.select_option("#order", label="Most confident first")
     page.check("#label-1")
     assert page.inner_text("#shown") == "1,000 of 2,000 shown" and shown(page) == [3] * 500 + [0] * 500
+
+
+def test_sure_papers_with_nothing_marked_sort_last(page, tmp_path):
+    findings = [("NOT_ENOUGH_INFO", 0.99, []), ("SUPPORT", 0.6, [{"start": 0, "end": 4}])]
+    rows = [
+        {
+            "id": label,
+            "text": "Bees fell.",
+            "claim": "Bees fall.",
+            "findings": [{"label": label, "score": score, "spans": spans}],
+        }
+        for label, score, spans in findings
+    ]
+    formats.write_rows(path := tmp_path / "claim-report.html", rows)
+    page.goto(path.as_uri())
+    assert page.locator("#chart .number").all_text_contents() == ["1", "0", "1"]
+    page.select_option("#order", label="Most confident first")
+    assert page.locator("h2").all_text_contents() == ["Record SUPPORT", "Record NOT_ENOUGH_INFO"]

@@ -61,7 +61,7 @@ def test_separators_and_layouts(read, save, caplog, layout, separator, name):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac_roman"])
 def test_encodings_and_line_ends(read, save, encoding, line_end):
     text = as_csv(TABLE, lineterminator="\n", quoting=csv.QUOTE_ALL).replace("\n", line_end)
     assert read(save("t.csv", text, encoding)) == ROWS
@@ -192,6 +192,19 @@ def test_tab_separated_exports_quote_nothing(read, save):
     titles = ['"Bees" and wasps', '"Open end', 'Pipes of 12"', "Plain"]
     rows = read(save("t.txt", "PT\tTI\tAB\tUT\n" + "".join(f"J\t{title}\tA\tW\t\n" for title in titles)))
     assert [row["title"] for row in rows] == titles
+
+
+@pytest.mark.parametrize(
+    "text", ["We searched by author, title, abstract, and year.", "In text, abstract, too.\nA, b, c."]
+)
+def test_prose_with_commas_is_no_table(read, save, text):
+    assert [row["abstract"] for row in read(save("t.txt", text))] == [text]
+
+
+def test_repeated_names_are_kept_apart_and_columns_limited(read, save):
+    assert read(save("t.csv", "title,note,note\nT,a,b\n"))[0]["note (column 3)"] == "b"
+    with pytest.raises(InputError, match="line 2: over the limit of 4,096 columns"):
+        read(save("t.csv", "title" + ",x" * 5000 + "\nT,a\n"))
 
 
 def test_odd_rows_are_named(read, save, caplog):

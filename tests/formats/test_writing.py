@@ -7,6 +7,7 @@ import pytest
 import rispy
 
 from claim_localization import formats, jobs
+from claim_localization.cli import main
 from claim_localization.errors import InputError
 
 TABLE = (
@@ -128,3 +129,10 @@ def test_half_an_emoji_is_written_and_a_failure_leaves_the_old_file(tmp_path, su
 def test_an_unknown_suffix_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"out\.doc: the suffix names no format; use one of \.csv"):
         formats.write_rows(tmp_path / "out.doc", [])
+
+
+@pytest.mark.parametrize("suffix", [".html", ".ris"])
+def test_saved_findings_are_converted_without_a_model(written, save, tmp_path, suffix):
+    path = save("t.jsonl", '{"id": 1, "title": "Bees", "abstract": "They fell."}')
+    assert main(["read", str(written(path, ".jsonl")), "--output", str(tmp_path / f"later{suffix}")]) == 0
+    assert (tmp_path / f"later{suffix}").read_text("utf-8") == written(path, suffix).read_text("utf-8")
