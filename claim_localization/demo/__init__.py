@@ -67,7 +67,8 @@ def _abstract_tab(do: actions.Actions) -> None:
 def _report_tab(do: actions.Actions) -> None:
     with gr.Row():
         with gr.Column(scale=3):
-            files = gr.File(label=f"Exports: {_EXPORTS}", file_count="multiple", elem_id="exports")
+            files = gr.File(label="Exports", file_count="multiple", elem_id="exports")
+            gr.Markdown(f"{_EXPORTS}. Up to {actions.MAX_REPORT_RECORDS:,} records.")
             deduplicate = gr.Checkbox(label="Merge duplicates, by DOI and then by title")
         with gr.Column(scale=2):
             claim, hypotheses = _question()
@@ -100,7 +101,9 @@ def build_demo(model: Any = None, device: str | None = None) -> gr.Blocks:
     """The app for a model as `load` takes it, or for a pipeline. Its `launch` has the styles and limits as defaults."""
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"  # The argument below does not stop every request.
     do = actions.Actions(model, device)
-    with gr.Blocks(title="Claim localization", analytics_enabled=False, delete_cache=(_HOUR, 6 * _HOUR)) as demo:
+    with gr.Blocks(
+        title="Claim localization", analytics_enabled=False, fill_width=True, delete_cache=(_HOUR, 6 * _HOUR)
+    ) as demo:
         gr.Markdown(_ABOUT)
         for name, fill in (
             ("One abstract", _abstract_tab),
@@ -114,7 +117,8 @@ def build_demo(model: Any = None, device: str | None = None) -> gr.Blocks:
         demo.launch,
         # Gradio's own themes fetch their fonts from Google.
         theme=gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]),
-        css=rendering.render("demo.css"),
+        # Not as `css`, which Gradio rewrites, and in doing so loses the marks' underlines.
+        head=f"<style>{rendering.render('demo.css')}</style>",
         max_file_size=f"{actions.MAX_FILE_MB}mb",
         share=False,
         ssr_mode=False,

@@ -75,5 +75,5 @@ def answer(known: Answer | None, threshold: float) -> str:
     return rendering.render("demo_answer.html", look_of=look_of, wording=wording, **context)
 
 
-def verdicts(sides: Mapping[str, Any]) -> str:
+def verdicts(sides: Sequence[Mapping[str, Any]]) -> str:
     return f'<div class="result">{rendering.render("verdicts.html", sides=sides)}</div>'

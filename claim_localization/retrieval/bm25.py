@@ -23,7 +23,7 @@ def _index(texts: Iterable[str]) -> bm25s.BM25 | None:
     ids = [[vocabulary.setdefault(term, len(vocabulary)) for term in terms(text)] for text in texts]
     if not vocabulary:
         return None
-    model = bm25s.BM25(k1=K1, b=B)
+    model = bm25s.BM25(k1=K1, b=B, csc_backend="scipy")  # SciPy needs no sort, so time stays linear.
     model.index((ids, vocabulary), create_empty_token=False, show_progress=False)
     return model
 

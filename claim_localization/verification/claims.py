@@ -32,11 +32,12 @@ class Claim:
 def _ids(value: Any, claim_id: Any) -> tuple[str, ...] | None:
     if value is None:
         return None
-    if isinstance(value, str | int):  # A spreadsheet's cell.
+    if isinstance(value, str | int | float):  # A spreadsheet's cell.
         value = filter(None, (part.strip("\"'") for part in re.split(r"[\s,;]+", str(value).strip("[] "))))
     if not isinstance(value, Iterable):
         raise InputError(f"claim {claim_id}: expected a list of abstract ids, found {value!r}")
-    return tuple(dict.fromkeys(map(str, value)))
+    # A column of numbers with a gap in it is often saved as 12.0.
+    return tuple(dict.fromkeys(re.sub(r"^(\d+)\.0$", r"\1", str(one)) for one in value))
 
 
 def _gold(row: Mapping[str, Any]) -> list[Any] | None:
@@ -55,7 +56,7 @@ def to_claim(row: Any, number: int) -> Claim:
         row = {"claim": row}
     if not isinstance(row, Mapping):
         raise InputError(f"claim {number}: expected a string or a dict, found {type(row).__name__}")
-    row = {str(key).strip().lower(): value for key, value in row.items()}
+    row = {re.sub(r"[ -]", "_", str(key).strip().lower()): value for key, value in row.items()}
     claim_id, text = number if row.get("id") in (None, "") else row["id"], row.get("claim")
     if "claim" not in row:
         raise InputError(f"claim {claim_id}: no field named `claim`, only {', '.join(row) or 'an empty row'}")

@@ -44,9 +44,17 @@ def _card(finding: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def sides(findings: Findings) -> dict[str, list[dict[str, Any]]]:
+def sides(findings: Findings) -> list[dict[str, Any]]:
     """What the template `verdicts.html` shows for one claim."""
-    return {label: [_card(found) for found in findings if found["label"] == label] for label in (SUPPORT, CONTRADICT)}
+    return [
+        {
+            "label": label,
+            "heading": heading,
+            "look": rendering.looks([label])[label],
+            "cards": [_card(found) for found in findings if found["label"] == label],
+        }
+        for label, heading in ((SUPPORT, "For"), (CONTRADICT, "Against"))
+    ]
 
 
 def report(results: Results) -> Iterator[str]:

@@ -95,5 +95,5 @@ def test_bad_output_and_empty_corpus(verify, tmp_path):
 def test_claims_as_people_save_them(tmp_path, encoding):
     (tmp_path / "a.txt").write_bytes("Café, tea and cocoa lower risk.\r\n\r\n  Salt raises it. \r\n".encode(encoding))
     assert read_claims(tmp_path / "a.txt") == [Claim(1, "Café, tea and cocoa lower risk."), Claim(2, "Salt raises it.")]
-    (tmp_path / "a.csv").write_bytes('ID;Claim;cited_doc_ids\r\nx;Café helps.;"[3, 4]"\r\n'.encode(encoding))
+    (tmp_path / "a.csv").write_bytes('ID;Claim;Cited doc ids\r\nx;Café helps.;"[3, 4.0]"\r\n'.encode(encoding))
     assert read_claims(tmp_path / "a.csv") == [Claim("x", "Café helps.", ("3", "4"))]
