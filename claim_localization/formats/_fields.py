@@ -1,6 +1,7 @@
 """The names that databases give their fields, and how a record's fields become a Document."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -39,7 +40,7 @@ DESCRIBING = ("pmid", "authors", "year", "journal")
 ORIGINAL = "_original"
 _RESERVED = {"id", "title", "abstract", "text", "doi", "sentences", "claim", ORIGINAL, *DESCRIBING}
 
-_DOI = re.compile(r"\b10\.\d{4,9}(?:\.\d+)*/\S+")
+_DOI = re.compile(r"\b10\.\d{1,9}(?:\.\d+)*/\S+")
 _NO_ABSTRACT = re.compile(
     r"\W*(no abstract( is)?( available| provided| found)?|abstract (not |un)available|n/?a|nan|null|none)?\W*", re.I
 )
@@ -62,7 +63,7 @@ class Record:
 @lru_cache(maxsize=4096)
 def simple(name: str) -> str:
     """A name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def known_roles(header: Iterable[Any], columns: Names) -> set[str]:
@@ -197,9 +198,14 @@ def to_document(record: Record, name: str, columns: Names, position: int) -> Doc
     if claim := values.get("claim"):
         meta["claim"] = claim if is_json else as_text(claim).strip()
     used = {roles[role] for role in _RESERVED.intersection(roles) if role != "id" or simple(roles[role]) == "id"}
+    for role in {"doi", *DESCRIBING}.intersection(roles):  # A field that says more than was taken from it stays.
+        if as_text(values[role]).strip() != meta[role] and (simple(roles[role]) != role or not meta[role]):
+            used.discard(roles[role])
     for field, value in fields.items():
         if is_json and (field in DESCRIBING or field not in _RESERVED and field not in used):
             meta[field] = value
+        elif is_json and field == "doi" and field not in used:
+            meta[unique(field, meta)] = value
         elif not is_json and field not in used:
             value = [as_text(part).strip() for part in value] if isinstance(value, list) else as_text(value).strip()
             key = " ".join(field.lower().split())

@@ -90,7 +90,7 @@ def _pairs(source: Source) -> Iterator[Pair]:
     if jsonl.sniff(source):
         return _from_json(source)
     lines = [line.strip() for line in source.head.split("\n") if line.strip()]
-    if 2 * sum("\t" in line for line in lines) >= len(lines) or source.suffix == ".tsv":
+    if 2 * sum("\t" in line for line in lines) >= len(lines):
         return _from_grid(source, csv.rows(source, "\t"))
     if source.suffix in csv.READS or len(set(_columns(re.split("[,;]", lines[0])) or ())) == 2:
         return _from_grid(source, csv.rows(source, csv.separator_of(source)))

@@ -94,6 +94,11 @@ def test_markup_is_cleaned_from_exports_only(read, save, raw, clean):
     assert read(save("t.txt", raw))[0]["abstract"] == raw
 
 
+def test_a_field_that_says_more_than_the_year_or_doi_stays(read, save):
+    (row,) = read(save("t.ris", "TY  - JOUR\nTI  - Bees\nY1  - 2024/04/03\nM3  - Article\nER  - \n"))
+    assert (row["year"], row["y1"], row["doi"], row["m3"]) == ("2024", "2024/04/03", "", "Article")
+
+
 def test_pubmed_sections_are_whole(read, save):
     sections = '<AbstractText Label="AIM">CO<sub>2</sub> rose <i>a lot</i> here.</AbstractText>'
     sections += '<AbstractText Label="END">Ok.</AbstractText>'
@@ -259,6 +264,7 @@ HYPOTHESES = {"Enemy release": "Exotics escape enemies, and spread.", "Naïveté
         ("h.tsv", "My hypotheses\n\n", "{0}\t{1}\n"),
         ("h.txt", "# Mine\n", "{0}: {1}\r\n"),
         ("h.csv", "", '{0},"{1}"\n'),
+        ("h.tsv", "", "{0};{1}\n"),
         ("h.csv", "Hypotheses\nDEFINITION;Source;Name\n", "{1};x;{0}\n"),
         ("h.txt", "Hypothesis,Description\n", '{0},"{1}"\n'),
         ("h.jsonl", "", '{{"name": "{0}", "definition": "{1}"}}\n'),
