@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from tqdm.auto import tqdm
@@ -120,10 +120,11 @@ class ClaimLocalizationPipeline(Pipeline):
             return next(results([inputs]))
         if hasattr(inputs, "itertuples"):  # Iterating over a DataFrame would give its column names.
             inputs = inputs.astype(object).where(inputs.notna(), None).to_dict("records")
+        found = results(cast(Iterable[Any], inputs))  # A torch dataset has no `__iter__`, and iterates all the same.
         if not isinstance(inputs, Sized):
-            return results(inputs)
+            return found
         quiet = True if len(inputs) <= 2 * size else None
-        return list(tqdm(results(inputs), total=len(inputs), unit="text", delay=5, leave=False, disable=quiet))  # type: ignore[arg-type]
+        return list(tqdm(found, total=len(inputs), unit="text", delay=5, leave=False, disable=quiet))
 
     def preprocess(
         self, batch: list[tuple[int, Any]], claim: str | None = None, labels: Any = None, splitter: str | None = None

@@ -1,7 +1,8 @@
 """Train a model, or retrain a bundled one.
 
 RECIPE is `labels` (texts with any number of labels), `pairs` (claims and texts with a verdict), `sentences` (claim and
-evidence sentences), or the name of a bundled model. Run the same command again to resume a killed run.
+evidence sentences), `verisci` (a sentence selector and a labeller, from pairs), or the name of a bundled model. Run the
+same command again to resume a killed run.
 """
 
 import argparse
@@ -15,7 +16,7 @@ _SETTINGS = [setting for setting in fields(Recipe) if setting.metadata]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", metavar="RECIPE", choices=[*KINDS, *BUNDLED])
+    parser.add_argument("recipe", metavar="RECIPE", choices=[*KINDS, "verisci", *BUNDLED])
     parser.add_argument(
         "--corpus",
         nargs="+",
@@ -39,16 +40,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     given = {setting.name: value for setting in _SETTINGS if (value := getattr(args, setting.name)) is not None}
     bundled = BUNDLED.get(args.recipe)
-    recipe = bundled.recipe if bundled else Recipe(args.recipe)
+    recipe = bundled.recipe if bundled else Recipe("pairs" if args.recipe == "verisci" else args.recipe)
     recipe = replace(recipe, **({"revision": None} if "encoder" in given else {}) | given)
     if not (corpora := args.corpus or (bundled and bundled.corpora)):
         raise InputError(f"train {args.recipe} needs --corpus")
 
     from accelerate import PartialState
 
-    from claim_localization.train import recipes, sources
+    from claim_localization.train import recipes, sources, verisci
 
     data = sources.load(corpora, recipe.kind, args.data_dir, args.validation or ())
-    scores = recipes.train(recipe, data.train, data.validation or None, args.output, data.library, data.described)
+    train = verisci.train if args.recipe == "verisci" else recipes.train
+    scores = train(recipe, data.train, data.validation or None, args.output, data.library, data.described)
     if PartialState().is_main_process:
         print(json.dumps(scores))

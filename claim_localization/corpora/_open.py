@@ -38,7 +38,8 @@ def _span(given: Mapping[str, Any], text: str) -> Span:
     return Span(whole[0], whole[1], given.get("label"), group=given.get("group"))
 
 
-def _own_row(row: Mapping[str, Any]) -> Row:
+def own_row(row: Mapping[str, Any]) -> Row:
+    """A user's row, in any of the forms that people write, in the shared features."""
     if isinstance(row.get("evidence"), Mapping):  # A claim in SciFact's format is gold as it stands.
         return dict(row, id=str(row["id"]))
     title, text = row.get("title") or "", row.get("text")
@@ -72,7 +73,7 @@ def read_corpus_file(path: Path) -> list[Row]:
     for number, fields in enumerate(formats.read_table(path), 1):
         raw = {str(name).strip().lower(): value for name, value in fields.items()}
         with reading(f"{path}, record {raw.get('id', f'number {number}')}"):
-            row = _own_row(raw)
+            row = own_row(raw)
             if rows.setdefault(row["id"], row) is not row:
                 raise InputError("this id occurs twice")
     return list(rows.values())

@@ -1,10 +1,9 @@
 """Training examples, from rows in the shared features."""
 
 import hashlib
-import json
 import random
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,10 +11,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from claim_localization import queries, segment
+from claim_localization.corpora._open import own_row
 from claim_localization.encoding import check_size
 from claim_localization.errors import InputError
-from claim_localization.labels import as_verdict
+from claim_localization.evaluation._shape import reading
+from claim_localization.evaluation.roles import role_named
 from claim_localization.records import ROLES, VERDICTS, Document, Span, join_sentences, spans_from_json
 
 Row = Mapping[str, Any]
@@ -54,64 +54,29 @@ class Example:
         return replace(self, document=document, evidence=None if self.evidence is None else moved)
 
 
-def _listed(value: Any) -> list[Any] | None:
-    """A list as it is, or from a table's cell: JSON, or names between semicolons or bars."""
-    if isinstance(value, str):
-        return json.loads(value) if value.lstrip().startswith("[") else re.findall(r"[^;|\s](?:[^;|]*[^;|\s])?", value)
-    return None if value is None else list(value) if isinstance(value, Iterable) else [value]
-
-
-def _labels(row: Row, kind: str) -> tuple[str, ...]:
-    labels = _listed(row.get("labels", row.get("label")))
-    if kind == "sentences":
-        return ()
-    if labels is None:
-        raise InputError(f"no `labels`; it has {', '.join(key for key, value in row.items() if value is not None)}")
-    if kind == "labels":
-        return tuple(map(str, labels))
-    if len(labels) != 1 or not (verdict := as_verdict(labels[0])):
-        raise InputError(f"a pair needs one label out of {', '.join(VERDICTS)}, but has {labels}")
-    return (verdict,)
-
-
-def _role_spans(row: Row, document: Document, evidence: tuple[Span, ...] | None) -> tuple[Span, ...]:
-    """Roles come as evidence spans, or as one label for each sentence."""
-    if evidence is None:
-        labels, sentences = _listed(row.get("labels")) or [], document.sentences or ()
-        if len(labels) != len(sentences):
-            raise InputError(f"needs `evidence` spans, or {len(sentences)} `labels`, one for each sentence")
-        evidence = tuple(replace(sentence, label=label) for sentence, label in zip(sentences, labels, strict=True))
-    evidence = tuple(replace(span, label=str(span.label).lower()) for span in evidence)
-    if unknown := {span.label for span in evidence} - set(ROLES):
-        raise InputError(f"unknown role {unknown.pop()!r}; choose from {', '.join(ROLES)}")
-    return tuple(span for span in evidence if span.label != "none")
-
-
-def example_of(row: Row, kind: str) -> Example:
-    try:
-        cells = {
-            key: _listed(row[key]) if row[key] else None
-            for key in ("sentences", "evidence")
-            if isinstance(row.get(key), str)
-        }
-        row = {**row, **cells}
-        document = queries.document_of(row)
-        check_size(document.text)
-        if not document.text.strip():
+def example_of(given: Row, kind: str) -> Example:
+    with reading(f"record {given.get('id')}"):
+        row = own_row({"id": None, **given})
+        check_size(row["text"])
+        if not row["text"].strip():
             raise InputError("has no text")
-        if document.sentences is None:
-            document = replace(document, sentences=segment.sentences(document.text))
-        evidence = spans_from_json(row.get("evidence"))
-        if any(span.end > len(document.text) for span in evidence or ()):
-            raise InputError("an evidence span ends beyond the text")
-        if kind == "pairs" and not str(row.get("claim") or "").strip():
+        document = Document(given.get("id"), row["text"], row["title"], spans_from_json(row["sentences"]))
+        evidence, labels = spans_from_json(row["evidence"]), row["labels"]
+        if kind == "sentences":
+            if evidence is None:
+                raise InputError(
+                    f"needs `evidence` spans, or `labels` out of {', '.join(ROLES)}, one for each sentence"
+                )
+            return Example(document, None, (), tuple(replace(span, label=role_named(span.label)) for span in evidence))
+        if labels is None and not isinstance(given.get("labels", given.get("label")), str):  # A blank cell is no label.
+            raise InputError(f"no `labels`; it has {', '.join(key for key in given if given[key] is not None)}")
+        if kind == "labels":
+            return Example(document, None, tuple(labels or ()), evidence)
+        if not isinstance(row["claim"], str) or not row["claim"].strip():
             raise InputError("a pair needs a `claim`")
-        evidence = _role_spans(row, document, evidence) if kind == "sentences" else evidence
-        claim = str(row["claim"]) if kind == "pairs" else None
-        return Example(document, claim, _labels(row, kind), evidence)
-    except (ValueError, KeyError, TypeError) as error:
-        cause = error if isinstance(error, InputError) else f"malformed labels or spans ({error!r})"
-        raise InputError(f"record {row.get('id')}: {cause}") from None
+        if len(labels or ()) != 1 or labels[0] not in VERDICTS:
+            raise InputError(f"a pair needs one label out of {', '.join(VERDICTS)}, but has {labels}")
+        return Example(document, row["claim"], tuple(labels), evidence)
 
 
 def fingerprint(text: str) -> str:

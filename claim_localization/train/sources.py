@@ -8,13 +8,13 @@ from typing import Any
 
 from claim_localization import formats, queries, registry, segment
 from claim_localization.corpora import load_corpus
+from claim_localization.corpora._open import open_corpus, own_row
 from claim_localization.errors import InputError
 from claim_localization.files import read_jsonl
 from claim_localization.records import Document, join_sentences
 from claim_localization.train.examples import Row, example_of, fingerprint
 
 logger = logging.getLogger(__name__)
-_COLUMNS = ("id", "title", "abstract", "text", "sentences", "claim", "label", "labels", "evidence")
 
 
 @dataclass
@@ -64,11 +64,8 @@ def _scifact_folder(folder: Path) -> Data:
 
 
 def _table(path: Path) -> list[Row]:
-    rows = []
-    for number, row in enumerate(formats.read_table(path), 1):
-        named = {str(key).strip().lower(): value for key, value in row.items()}
-        rows.append({"id": number} | {key: named[key] for key in _COLUMNS if key in named})
-    return rows
+    rows = enumerate(formats.read_table(path), 1)
+    return [{"id": number} | {str(key).strip().lower(): value for key, value in row.items()} for number, row in rows]
 
 
 def _one(source: str, data_dir: str | Path | None) -> Data:
@@ -80,20 +77,14 @@ def _one(source: str, data_dir: str | Path | None) -> Data:
         return Data(_table(path), described=[f"`{path.name}`"])
     if (path / "corpus.jsonl").exists():
         return _scifact_folder(path)
-    if any(Path(name).glob("**/*.parquet")):
-        from datasets import load_dataset
-
-        return _from_splits(load_dataset(name, config or None), f"`{Path(name).name}`")
-    raise InputError(
-        f"{source}: no such file, corpus folder or corpus; the corpora are {', '.join(registry.names('corpora'))}"
-    )
+    return _from_splits(open_corpus(name, config or None), f"`{Path(name).name}`")
 
 
 def _signs(row: Row) -> set[str]:
     """What identifies a paper across corpora, which differ in their headings: its text, and a title of some length."""
-    document = queries.document_of(row)
-    title = document.title.removeprefix("Title:")
-    return {fingerprint(document.text)} | ({fingerprint(title)} if len(segment.words(title)) > 6 else set())
+    paper = own_row(row)
+    title = paper["title"].removeprefix("Title:")
+    return {fingerprint(paper["text"])} | ({fingerprint(title)} if len(segment.words(title)) > 6 else set())
 
 
 def load(sources: Sequence[str], kind: str, data_dir: str | Path | None = None, validation: Sequence[str] = ()) -> Data:
@@ -110,7 +101,7 @@ def load(sources: Sequence[str], kind: str, data_dir: str | Path | None = None, 
             getattr(merged, name).extend(values)
     if validation:
         merged.validation = load(validation, kind, data_dir).train
-    return merged if kind == "pairs" else without(merged, merged.test)
+    return merged if kind == "pairs" or not merged.test else without(merged, merged.test)
 
 
 def without(data: Data, test: Sequence[Row]) -> Data:

@@ -58,7 +58,8 @@ def test_finds_a_planted_phrase(toy_classifier, method):
     assert_found(finding, text, toys.PLANTED)
 
 
-@pytest.mark.parametrize("method", METHODS)
+# Saliency has no sign, so it cannot tell a label's words from those that compete with them.
+@pytest.mark.parametrize("method", [method for method in METHODS if method != "saliency"])
 def test_finds_each_of_several_labels(toy_multi_label, method):
     text = toys.text(random.Random(2), 9, toys.PLANTED, toys.OTHER)
     findings = {found["label"]: found for found in load(toy_multi_label)(text, method=method)}

@@ -200,7 +200,7 @@ def test_accelerate_launch_with_two_cpu_processes(toy_encoder, tmp_path):
         ("pairs", {"text": "A text.", "labels": ["SUPPORT"]}, "needs a `claim`"),
         ("pairs", {"text": "A text.", "claim": "c", "labels": ["maybe"]}, "one label out of"),
         ("sentences", {"sentences": ["One.", "Two."], "labels": ["claim"]}, "one for each sentence"),
-        ("labels", {"text": "A text.", "labels": ["a"], "evidence": [{"start": 0, "end": 99}]}, "beyond the text"),
+        ("labels", {"text": "A text.", "labels": ["a"], "evidence": [{"start": 0, "end": 99}]}, "within the text's 7"),
     ],
 )
 def test_a_bad_record_is_named(tmp_path, kind, row, message):
