@@ -42,8 +42,7 @@ class Classification(Task):
 
     def _run(self, windows: Sequence[Window]) -> tuple[torch.Tensor, list[torch.Tensor]]:
         """Logits for each window, and the head's for each of its tokens, from batches of like length."""
-        budget = self.classifier.forward_budget * (1 if self.model.device.type == "cpu" else 2)
-        groups = list(batches(windows, budget))
+        groups = list(batches(windows, self.budget))
         outputs = [
             self.model(**self.classifier.encoder.pad([windows[i] for i in g], self.model.device)[0]) for g in groups
         ]

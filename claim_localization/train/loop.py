@@ -7,6 +7,7 @@ import logging
 import random
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.08
 _BATCHES_SORTED_TOGETHER = 8
 _HEAD_RATE = 1e-3
+_CPU_CHARACTERS = 2500
 
 
 def plan(examples: Sequence[Example], size: int, rng: random.Random) -> list[list[Example]]:
@@ -35,6 +37,21 @@ def plan(examples: Sequence[Example], size: int, rng: random.Random) -> list[lis
         batches += [alike[at : at + size] for at in range(0, len(alike), size)]
     rng.shuffle(batches)
     return batches
+
+
+def _accumulate(accelerator: Accelerator, task: torch.nn.Module, batch: Sequence[Example], rng: random.Random) -> float:
+    """Add up a batch's gradients. A CPU takes a few texts at a time, which is quicker and needs little memory."""
+    size = len(batch)
+    if accelerator.device.type == "cpu":
+        size = max(1, _CPU_CHARACTERS // max(len(example.document.text) for example in batch))
+    total = 0.0
+    for at in range(0, len(batch), size):
+        part = batch[at : at + size]
+        with accelerator.no_sync(task) if at + size < len(batch) else nullcontext():
+            loss = task.train()(part, rng) * len(part) / len(batch)
+            accelerator.backward(loss)
+        total += loss.item()
+    return total
 
 
 def fit(
@@ -70,16 +87,17 @@ def fit(
         done = (progress.step + 1) / (len(steps) + 1)
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        batch = steps[progress.step]
         # Every process must take part in every step, so one that would get no example repeats the first.
-        loss = wrapped.train()(batch[accelerator.process_index :: accelerator.num_processes] or batch[:1], rng)
-        accelerator.backward(loss)
+        batch = steps[progress.step]
+        loss = _accumulate(
+            accelerator, wrapped, batch[accelerator.process_index :: accelerator.num_processes] or batch[:1], rng
+        )
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
         progress.step += 1
         bar.update()
-        logged = {"loss": loss.item()}
+        logged = {"loss": loss}
         if progress.step in ends and validation:
             score = accelerator.reduce(
                 torch.tensor(task.validate(validation), device=accelerator.device), "mean"

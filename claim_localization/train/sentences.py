@@ -47,12 +47,13 @@ class Sentences(Task):
 
     def _logits(self, examples: Sequence[Example]) -> torch.Tensor:
         texts = [roles.encode(self.classifier, example.document) for example in examples]
-        return roles.role_logits(self.classifier, texts, self.classifier.forward_budget)
+        return roles.role_logits(self.classifier, texts, self.budget)
 
     def forward(self, examples: Sequence[Example], rng: random.Random) -> torch.Tensor:
         examples = [_varied(example, rng) for example in examples]
         logits = self._logits(examples)
-        return functional.cross_entropy(logits, _gold(examples).to(logits.device), self.weights.to(logits))
+        gold = _gold(examples).to(logits.device)
+        return functional.cross_entropy(logits, gold, self.weights.to(logits), reduction="none").mean()
 
     def _predict(self, examples: Sequence[Example]) -> torch.Tensor:
         with self.classifier.frozen():

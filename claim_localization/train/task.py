@@ -13,11 +13,24 @@ from claim_localization.models.network import ClaimModel
 from claim_localization.train.examples import Example
 from claim_localization.train.settings import Recipe
 
+_CPU_TOKENS = 224
+
 
 class Task(nn.Module):
     def __init__(self, model: ClaimModel, recipe: Recipe) -> None:
         super().__init__()
         self.model, self.recipe, self.classifier = model, recipe, Classifier(model)
+
+    def train(self, mode: bool = True) -> "Task":
+        super().train(mode)
+        if self.model.device.type == "cpu":  # There, the encoder's dropout takes a third of the time.
+            self.model.backbone.eval()
+        return self
+
+    @property
+    def budget(self) -> int:
+        """Tokens in a padded batch. A CPU gains nothing from a large one, and pays for its padding."""
+        return _CPU_TOKENS if self.model.device.type == "cpu" else 2 * self.classifier.forward_budget
 
     def forward(self, examples: Sequence[Example], rng: random.Random) -> torch.Tensor:
         """The loss of one batch."""
