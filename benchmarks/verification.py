@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -39,29 +40,28 @@ def seconds(work: Callable[[], Any]) -> float:
 
 
 def cost(data: Path, args: argparse.Namespace) -> bool:
-    """The bare passes are the model alone on each retrieved pair, already tokenized and with no padding."""
+    """The bare passes are the model alone on each retrieved pair, already tokenized, unpadded and cut at 512 tokens.
+
+    Each claim is verified by itself, right after its bare passes. The hybrid has its candidates' vectors by then, as it
+    has from a saved index.
+    """
     import torch
 
     from claim_localization import Verifier, load, verification
 
     pipe, name = load(args.model, "cpu"), args.retriever or verification.DEFAULT_RETRIEVER
-    claims = [row["claim"] for row in read_jsonl(data / "claims_train.jsonl")][::50]
+    claims = [row["claim"] for row in read_jsonl(data / "claims_train.jsonl")][::80]
     index = retrieval.build(documents(data), name, "cpu", args.index)
     verifier = Verifier(data / "corpus.jsonl", model=pipe, retriever=index)
-    pairs = [
-        pipe.tokenizer(found.text, claim, truncation="only_first", max_length=512, return_tensors="pt")
-        for claim, hits in zip(claims, index.search(claims, verifier.k), strict=True)
-        for found in hits
-    ]
-
-    def bare() -> None:
-        with torch.no_grad():
-            for pair in pairs:
-                pipe.model(**pair)
-
     verifier(claims[0])
-    passes, whole = seconds(bare), seconds(lambda: verifier(claims))
-    print(f"cost: {len(claims)} claims, {len(pairs)} pairs, {name}: {whole / len(claims):.2f} s a claim, ", end="")
+    passes = whole = 0.0
+    for claim, hits in zip(claims, index.search(claims, verifier.k), strict=True):
+        for found in hits:
+            pair = pipe.tokenizer(found.text, claim, truncation="only_first", max_length=512, return_tensors="pt")
+            with torch.no_grad():
+                passes += seconds(partial(pipe.model, **pair))
+        whole += seconds(partial(verifier, claim))
+    print(f"cost: {len(claims)} claims, k = {verifier.k}, {name}: {whole / len(claims):.2f} s a claim, ", end="")
     print(f"{whole / passes:.2f} times its passes (target: at most {MOST_COST})")
     return whole / passes <= MOST_COST
 

@@ -156,8 +156,9 @@ class Actions:
                 else:
                     documents = [Document(n, text, text.split("\n")[0]) for n, text in enumerate(examples.LIBRARY, 1)]
                     searched = f"the demo's {len(documents)} invented abstracts"
-                settings = {"retriever": verification.DEFAULT_RETRIEVER, "k": int(k), "device": self.device}
-                findings = verification.Verifier(documents, model=self.pipe, **settings)(claim)
+                findings = verification.Verifier(
+                    documents, retriever=verification.DEFAULT_RETRIEVER, model=self.pipe, k=int(k), device=self.device
+                )(claim)
             shown = views.message(f"Searched {searched}.", notes.lines) + views.verdicts(output.sides(findings))
             with TemporaryDirectory() as folder:
                 output.write(path := Path(folder, "verdicts.html"), [(to_claim(claim, 1), findings)])

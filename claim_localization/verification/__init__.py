@@ -19,7 +19,7 @@ from claim_localization.verification.stages import JointReader, Pipe, TwoStageRe
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_RETRIEVER = "bm25"
+DEFAULT_RETRIEVER = "hybrid"
 DEFAULT_K = 3
 DEFAULT_LABEL_THRESHOLD = 0.5
 DEFAULT_SENTENCE_THRESHOLD = 0.5
@@ -75,9 +75,12 @@ class Verifier:
         self._given_retriever, self._index, self._device = retriever, index, device
         if selector is None and isinstance(model, str | Path) and Path(model, "selector", "config.json").is_file():
             model, selector = Path(model, "labeller"), Path(model, "selector")
-        self._pipe = partial(_pipeline(model, device), label_map=label_map)
+        pipe = _pipeline(model, device)
+        self._pipe = partial(pipe, label_map=label_map)
         self._reader = (
-            JointReader(self._pipe) if selector is None else TwoStageReader(_pipeline(selector, device), self._pipe)
+            JointReader(self._pipe, one_by_one=str(getattr(pipe, "device", "")) == "cpu")
+            if selector is None
+            else TwoStageReader(_pipeline(selector, device), self._pipe)
         )
 
     @cached_property

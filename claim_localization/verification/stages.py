@@ -37,12 +37,18 @@ def _scored(document: Document, scores: Sequence[float]) -> tuple[Span, ...]:
 
 @dataclass(frozen=True)
 class JointReader:
-    """One pass over the claim and the whole abstract gives both the label and the sentences."""
+    """One pass over the claim and the whole abstract gives both the label and the sentences.
+
+    On a CPU, padding abstracts to one length costs more than a batch saves, so there they are read `one_by_one`.
+    """
 
     pipe: Pipe
+    one_by_one: bool
 
     def __call__(self, pairs: Sequence[Pair], sentence_threshold: float, labels_all: bool) -> list[Annotation]:
-        findings = _verdicts(self.pipe, [as_input(claim, doc.text, doc.sentences) for claim, doc in pairs])
+        inputs = [as_input(claim, doc.text, doc.sentences) for claim, doc in pairs]
+        groups = [[given] for given in inputs] if self.one_by_one else [inputs]
+        findings = [finding for group in groups for finding in _verdicts(self.pipe, group)]
         return [
             Annotation(
                 doc.id, claim, found["label"], found["score"], _scored(doc, sentence_scores(found, doc.sentences or ()))
