@@ -1,8 +1,10 @@
+import json
+
 import pytest
 import toys
-from toy_library import PAPERS, paper
+from toy_library import PAPERS, paper, write
 
-from claim_localization import InputError, Verifier
+from claim_localization import InputError, Verifier, cli
 from claim_localization.corpora.scifact import pair_rows
 from claim_localization.train import verisci
 from claim_localization.train.examples import example_of
@@ -33,17 +35,18 @@ def test_rows_of_the_two_stages():
     assert [label for _, label in seen(verisci.labeller_rows(examples({}), seed=0))] == ["NOT_ENOUGH_INFO"]
 
 
-def test_a_trained_selector_and_labeller_verify_unseen_abstracts(toy_nli, tmp_path):
+def test_two_merged_corpora_train_models_that_verify_a_third(toy_nli, tmp_path, capsys):
     """The verdicts are the reverse of those that the encoder knows, so only training can give them."""
-    papers, evidence = [], {}
-    for doc_id in range(100, 220):
-        phrase, label = [(toys.PLANTED, "CONTRADICT"), (toys.OPPOSITE, "SUPPORT")][doc_id % 2]
-        papers.append(paper(doc_id, phrase, at=doc_id // 2 % 4))
-        evidence[str(doc_id)] = [{"label": label, "sentences": [doc_id // 2 % 4]}]
-    rows = pair_rows(papers, [{"id": 1, "claim": toys.CLAIM, "evidence": evidence}])
-    recipe = Recipe("pairs", toy_nli, epochs=4, patience=4, batch_size=8, adapter_rank=0, learning_rate=5e-3)
-    scores = verisci.train(recipe, rows, None, tmp_path / "model")
-    assert {"selector_macro_f1", "labeller_macro_f1"} <= scores.keys()
+    for name, phrase, label, first in (("a", toys.PLANTED, "CONTRADICT", 100), ("b", toys.OPPOSITE, "SUPPORT", 200)):
+        ids = range(first, first + 60)
+        evidence = {str(doc_id): [{"label": label, "sentences": [doc_id % 4]}] for doc_id in ids}
+        (tmp_path / name).mkdir()
+        write(tmp_path / name / "corpus.jsonl", [paper(doc_id, phrase, at=doc_id % 4) for doc_id in ids])
+        write(tmp_path / name / "claims_train.jsonl", [{"id": 1, "claim": toys.CLAIM, "evidence": evidence}])
+    flags = ["--encoder", toy_nli, "--epochs", 4, "--adapter-rank", 0, "--learning-rate", 5e-3]
+    command = ["train", "verisci", "--corpus", tmp_path / "a", tmp_path / "b", "--output", tmp_path / "model", *flags]
+    assert cli.main(list(map(str, command))) == 0
+    assert {"selector_macro_f1", "labeller_macro_f1"} <= json.loads(capsys.readouterr().out).keys()
     found = Verifier(PAPERS, model=tmp_path / "model", retriever="bm25")(toys.CLAIM)
     assert {f["doc_id"]: (f["label"], f["sentences"]) for f in found} == {11: ("CONTRADICT", [2]), 13: ("SUPPORT", [1])}
 
