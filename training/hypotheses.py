@@ -19,7 +19,7 @@ from claim_localization.models import storage
 from claim_localization.models.config import ClaimConfig
 from claim_localization.models.network import ClaimModel
 from claim_localization.queries import Query, document_of
-from claim_localization.train.settings import MPNET, REVISIONS
+from claim_localization.train.settings import MINILM, REVISIONS
 from claim_localization.train.task import best_threshold
 
 
@@ -27,7 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--data-dir", required=True, help="the folder with the INAS texts")
-    parser.add_argument("--encoder", default=MPNET)
+    parser.add_argument("--encoder", default=MINILM)
     args = parser.parse_args()
     rows = list(load_corpus("inas", None, args.data_dir)["validation"])
     hypotheses = dict(sorted({pair for row in rows for pair in zip(row["labels"], row["definitions"], strict=True)}))

@@ -26,19 +26,21 @@ class MaRC(Method):
         term, and makes the ranking hold wherever it is cut.
     sharpness: the spread of the starting logits that the model sees.
     solved: a text stops early once its mask gives the target this probability, and the complement 1 minus it.
+    weight, width: what each word's begin as; the width is learned only from a flat start.
+    keep_weight, width_weight: the weights of keeping the prediction and of wide kernels, beside 1 for losing it.
     blend: mask word embeddings, not attention.
     flip, noise: the share of the mask set to 0, and to 1, at each step; the noise added to embeddings.
     """
 
-    steps: int = 3
-    rate: float = 0.1
+    steps: int = 2
+    rate: float = 0.08
     start: Fast | None = field(default_factory=Fast)
-    shares: tuple[float, ...] = (0.1, 0.2, 0.4)
-    sharpness: float = 2.0
+    shares: tuple[float, ...] = (0.15, 0.4)
+    sharpness: float = 1.0
     solved: float = 0.9
     weight: float = 0.0
-    width: float = 3.0
-    keep_weight: float = 1.0
+    width: float = 1.5
+    keep_weight: float = 0.2
     width_weight: float = 1.2
     blend: bool = False
     flip: float = 0.0
@@ -47,7 +49,9 @@ class MaRC(Method):
     @classmethod
     def published(cls) -> "MaRC":
         """The settings of the paper: minutes for an abstract."""
-        return cls(steps=900, rate=0.03, start=None, weight=1.2, width=2.0, blend=True, flip=0.05, noise=0.03)
+        return cls(
+            steps=900, rate=0.03, start=None, weight=1.2, width=2.0, keep_weight=1.0, blend=True, flip=0.05, noise=0.03
+        )
 
     def __call__(self, scorers: Sequence[Scorer], seed: int) -> list[torch.Tensor]:
         if self.start:
