@@ -22,6 +22,8 @@ class MaRC(Method):
 
     start: where the mask begins, or None for the flat start of the paper, from which AdamW learns it. From a start,
         gradients are scaled for each text as a whole, so that only the words that matter move.
+    sentence_head_share: the share of `rate` that applies to a start from a sentence head, which was taught on evidence
+        and has more to lose.
     shares: from a start, step n keeps about `shares[n]` of the words, cycling. That takes the place of the sparsity
         term, and makes the ranking hold wherever it is cut.
     sharpness: the spread of the starting logits that the model sees.
@@ -34,6 +36,7 @@ class MaRC(Method):
 
     steps: int = 2
     rate: float = 0.08
+    sentence_head_share: float = 0.4
     start: Fast | None = field(default_factory=Fast)
     shares: tuple[float, ...] = (0.15, 0.4)
     sharpness: float = 1.0
@@ -102,7 +105,8 @@ class MaRC(Method):
             else:
                 (slope,) = torch.autograd.grad(loss, weights)
                 spread = (slope.square().sum(1) / count).sqrt()[:, None]
-                weights.data -= self.rate / self.width * slope / (spread + 1e-6)
+                rate = self.rate * (self.sentence_head_share if scorers[0].classifier.head == "sentence" else 1)
+                weights.data -= rate / self.width * slope / (spread + 1e-6)
             logits = mask_logits()
             final[active] = logits.detach()[active]
             if self.start:

@@ -21,6 +21,7 @@ from claim_localization.train.settings import Recipe
 from claim_localization.train.task import Task, best_threshold, class_weights, mean_average_precision
 
 _OTHER_LABELS_WEIGHT = 0.05  # of a teacher's scores for labels that the text does not have
+_EVIDENCE_WEIGHT = 8  # Most examples have no evidence, and would leave the head little to learn from.
 _TEXTS_TOGETHER = 32
 
 
@@ -98,7 +99,8 @@ class Classification(Task):
         logits = head_logits(tokens, window, self.classifier.head)
         if example.teacher is None:
             marked = torch.from_numpy(self._marked(example, text)[window.words]).to(logits)
-            return 2 * functional.binary_cross_entropy_with_logits(logits, marked)
+            weight = _EVIDENCE_WEIGHT if example.evidence else 1
+            return weight * functional.binary_cross_entropy_with_logits(logits, marked)
         errors = functional.smooth_l1_loss(
             logits, torch.from_numpy(example.teacher[window.words]).to(logits), reduction="none"
         )

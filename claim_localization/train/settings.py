@@ -79,11 +79,13 @@ def _on(encoder: str, kind: str, **settings: Any) -> Recipe:
     return Recipe(kind, encoder, REVISIONS[encoder], **settings)
 
 
+_ROLE_CORPORA = ("sciark", "abstrct")
 BUNDLED = {
     "scifact": Bundled(
-        _on(DEBERTA, "pairs", learning_rate=5e-4, batch_size=16, negatives=2, population_swaps=True), ("scifact",)
+        _on(DEBERTA, "pairs", epochs=4, batch_size=16, validation_share=0, negatives=1, population_swaps=True),
+        ("scifact",),
     ),
-    "inas": Bundled(_on(MPNET, "labels", epochs=8), ("inas",)),
-    "claims": Bundled(_on(DEBERTA, "sentences", learning_rate=5e-4, context="abstract"), ("sciark", "abstrct")),
-    "claims-small": Bundled(_on(MINILM, "sentences"), ("sciark", "abstrct")),
+    "inas": Bundled(_on(MPNET, "labels", epochs=7, head_epochs=3), ("inas",)),
+    "claims": Bundled(_on(DEBERTA, "sentences", epochs=5, learning_rate=5e-4, context="abstract"), _ROLE_CORPORA),
+    "claims-small": Bundled(_on(MINILM, "sentences", epochs=3, batch_size=4), _ROLE_CORPORA),
 }
