@@ -118,8 +118,8 @@ class ClaimLocalizationPipeline(Pipeline):
 
         if isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable | Sized):
             return next(results([inputs]))
-        if hasattr(inputs, "itertuples"):  # Iterating over a DataFrame would give its column names.
-            inputs = inputs.astype(object).where(inputs.notna(), None).to_dict("records")
+        if hasattr(inputs, "itertuples"):
+            inputs = queries.table_rows(inputs)
         found = results(cast(Iterable[Any], inputs))  # A torch dataset has no `__iter__`, and iterates all the same.
         if not isinstance(inputs, Sized):
             return found

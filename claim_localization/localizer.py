@@ -15,6 +15,7 @@ from claim_localization.classifier import Classifier
 from claim_localization.encoding import Encoded, Window, mean_by
 from claim_localization.errors import InputError
 from claim_localization.methods import Method
+from claim_localization.methods.fast import classify_pieces
 from claim_localization.models.network import Output
 from claim_localization.queries import Query
 from claim_localization.records import NOT_ENOUGH_INFO, VERDICTS, Annotation
@@ -89,7 +90,12 @@ class Localizer:
             if query.claim is None and self.verdicts:
                 raise InputError("this model judges a claim against a text: give a claim, or hypotheses")
         texts = [self.classifier.encoder(q.document.text, q.claim, q.document.sentences) for q in queries]
-        outputs = iter(self.classifier.predict([window for text in texts for window in text.windows]))
+        windows = [window for text in texts for window in text.windows]
+        if self.classifier.kind == "hypotheses":  # A hypothesis is stated in a sentence, which the rest would dilute.
+            sentences = classify_pieces(self.classifier, windows, by_sentence=True)
+            outputs = iter([Output(logits.amax(0)) for _, logits in sentences])
+        else:
+            outputs = iter(self.classifier.predict(windows))
         return [
             Reading(text, query.claim, [next(outputs) for _ in text.windows])
             for text, query in zip(texts, queries, strict=True)

@@ -18,6 +18,11 @@ class Query:
     labels: tuple[Any, ...] | None = None
 
 
+def table_rows(frame: Any) -> list[dict[str, Any]]:
+    """The rows of a DataFrame, over which a loop would give the column names."""
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
 def _string(row: Mapping[str, Any], key: str) -> str:
     value = row.get(key)
     if value is not None and not isinstance(value, str):

@@ -1,7 +1,7 @@
 """Calibrate the bundled `hypotheses` model, which is a public sentence encoder and three numbers.
 
-A logistic curve turns the similarity of an abstract and a definition into a probability. It and the thresholds are
-fitted on the INAS validation split; no weight is trained.
+A logistic curve turns the similarity of a definition and an abstract's nearest sentence into a probability. It and the
+thresholds are fitted on the INAS validation split; no weight is trained.
 """
 
 import argparse

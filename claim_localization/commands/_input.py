@@ -1,4 +1,4 @@
-"""The flags of every command that reads exports."""
+"""The flags that the commands which read exports share."""
 
 import argparse
 import logging
@@ -55,3 +55,10 @@ def documents(
         yield document
     advice = " Name their column with --abstract-column, or look them up with `fetch`." if without == count else ""
     say(f"Read {count:,} record{'s' * (count != 1)}, {without:,} without an abstract.{advice}")
+
+
+def label_map(pairs: list[str]) -> dict[str, str]:
+    split = [pair.partition("=") for given in pairs for pair in given.split(",")]
+    if not all(label and verdict for label, _, verdict in split):
+        raise InputError(f"--label-map takes pairs such as LABEL_0=SUPPORT, not {' '.join(pairs)!r}")
+    return {label.strip(): verdict.strip() for label, _, verdict in split}

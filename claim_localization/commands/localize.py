@@ -32,13 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _input.add_arguments(parser)
 
 
-def _label_map(pairs: list[str]) -> dict[str, str]:
-    split = [pair.partition("=") for given in pairs for pair in given.split(",")]
-    if not all(label and verdict for label, _, verdict in split):
-        raise InputError(f"--label-map takes pairs such as LABEL_0=SUPPORT, not {' '.join(pairs)!r}")
-    return {label.strip(): verdict.strip() for label, _, verdict in split}
-
-
 def _options(args: argparse.Namespace) -> dict[str, Any]:
     from claim_localization import formats
 
@@ -49,7 +42,7 @@ def _options(args: argparse.Namespace) -> dict[str, Any]:
     _input.check_output(args.output, [*args.files, args.hypotheses])
     return {name: getattr(args, name) for name in ("claim", "labels", "method", "seed", "threshold", "splitter")} | {
         "hypotheses": None if args.hypotheses is None else formats.read_hypotheses(args.hypotheses),
-        "label_map": args.label_map and _label_map(args.label_map),
+        "label_map": args.label_map and _input.label_map(args.label_map),
     }
 
 

@@ -8,7 +8,6 @@ import argparse
 
 from claim_localization import registry
 from claim_localization.commands import _input
-from claim_localization.commands.localize import _label_map
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
     claims = [to_claim(args.claim, 1)] if args.claims is None else read_claims(args.claims, args.abstracts)
     names = ("retriever", "k", "index", "model", "selector", "label_threshold", "sentence_threshold", "device")
     settings = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    label_map = _label_map(args.label_map) if args.label_map else None
+    label_map = _input.label_map(args.label_map) if args.label_map else None
     verifier = Verifier(_input.documents(args, args.corpus), label_map=label_map, **settings)
     results = verifier.stream(claims, abstracts=args.abstracts, method=args.method)
     output.write(args.output, zip(claims, results, strict=True))

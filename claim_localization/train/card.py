@@ -44,8 +44,8 @@ def text(
         "\n## Scores",
         *(table if scores else ["There was no validation data."]),
         "\n## Limits",
-        "Validation data chose the epoch and the thresholds, so scores on it flatter the model. It will do worse on "
-        "texts unlike its training data. Use it to screen papers, not to judge them.",
+        "Any validation data chose the epoch and the thresholds, so scores on it flatter the model. It will do "
+        "worse on texts unlike its training data. Use it to screen papers, not to judge them.",
         "\n## Settings",
         ", ".join(f"`{name}={value}`" for name, value in settings.items()),
     ]

@@ -10,11 +10,11 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from claim_localization import localization, methods, registry, retrieval, segment
+from claim_localization import localization, methods, queries, registry, retrieval, segment
 from claim_localization.errors import InputError
 from claim_localization.records import NOT_ENOUGH_INFO, Annotation, Document
 from claim_localization.verification.claims import Claim, to_claim
-from claim_localization.verification.library import read_library, table_rows
+from claim_localization.verification.library import read_library
 from claim_localization.verification.stages import JointReader, Pipe, TwoStageReader, as_input, rationale
 
 logger = logging.getLogger(__name__)
@@ -108,7 +108,7 @@ class Verifier:
     ) -> Iterator[list[Finding]]:
         """As a call with several claims, but gives each claim's findings as soon as they are ready."""
         if hasattr(claims, "itertuples"):
-            claims = table_rows(claims)
+            claims = queries.table_rows(claims)
         claims = [to_claim(claim, number) for number, claim in enumerate(claims, 1)]
         if abstracts not in ABSTRACTS:
             raise InputError(f"unknown abstracts {abstracts!r}; choose from {', '.join(ABSTRACTS)}")

@@ -9,7 +9,6 @@ from typing import Any
 from claim_localization import formats
 from claim_localization.errors import InputError
 from claim_localization.files import read_jsonl
-from claim_localization.formats._reading import opened
 
 
 @dataclass(frozen=True)
@@ -70,8 +69,7 @@ def _rows(path: Path) -> list[Any]:
     if path.suffix.lower() == ".jsonl":
         return list(read_jsonl(path))  # Strictly, since every claim must get its row.
     if path.suffix.lower() == ".txt":
-        with opened(path, {}) as source:
-            return [line.strip() for _, line in source.lines() if line.strip()]
+        return [line.strip() for line in formats.read_text(path).split("\n") if line.strip()]
     return list(formats.read_table(path))
 
 

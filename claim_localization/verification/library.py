@@ -16,11 +16,6 @@ logger = logging.getLogger(__name__)
 MAX_DOCUMENTS = 1_000_000  # The library and its index are held in memory.
 
 
-def table_rows(frame: Any) -> list[dict[str, Any]]:
-    """The rows of a DataFrame, over which a loop would give the column names."""
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
-
-
 def _from_row(row: Any, number: int) -> Document:
     if not isinstance(row, Mapping):
         raise InputError(f"corpus record {number}: expected a dict or a file's path, found {type(row).__name__}")
@@ -37,7 +32,7 @@ def _documents(corpus: Any) -> Iterator[Document]:
     if isinstance(corpus, str | os.PathLike):
         corpus = [corpus]
     elif hasattr(corpus, "itertuples"):
-        corpus = table_rows(corpus)
+        corpus = queries.table_rows(corpus)
     elif isinstance(corpus, Mapping):
         if not all(hasattr(split, "features") for split in corpus.values()):
             raise InputError("the corpus is a single dict; give a list of them, a Dataset or a file")
