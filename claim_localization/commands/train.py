@@ -34,14 +34,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         if isinstance(setting.default, bool):
             parser.add_argument(flag, action=argparse.BooleanOptionalAction, **options)
         else:
-            parser.add_argument(flag, **{"type": type(setting.default)} | options)
+            options.setdefault("type", type(setting.default))
+            parser.add_argument(flag, **options)
 
 
 def run(args: argparse.Namespace) -> None:
     given = {setting.name: value for setting in _SETTINGS if (value := getattr(args, setting.name)) is not None}
     bundled = BUNDLED.get(args.recipe)
     recipe = bundled.recipe if bundled else Recipe("pairs" if args.recipe == "verisci" else args.recipe)
-    recipe = replace(recipe, **({"revision": None} if "encoder" in given else {}) | given)
+    if "encoder" in given:
+        given.setdefault("revision", None)
+    recipe = replace(recipe, **given)
     if not (corpora := args.corpus or (bundled and bundled.corpora)):
         raise InputError(f"train {args.recipe} needs --corpus")
 

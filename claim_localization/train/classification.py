@@ -90,7 +90,8 @@ class Classification(Task):
         for span in example.evidence or ():
             names = [span.label] if span.label in example.labels else example.labels
             columns = [0] if self.pairs else [self.classifier.labels.index(str(name)) for name in names]
-            marked[np.ix_((text.words[:, 0] < span.end) & (span.start < text.words[:, 1]), columns)] = True
+            inside = np.flatnonzero((text.words[:, 0] < span.end) & (span.start < text.words[:, 1]))
+            marked[inside[:, None], columns] = True
         return marked
 
     def _head_loss(self, example: Example, text: Encoded, window: Window, tokens: torch.Tensor) -> torch.Tensor:

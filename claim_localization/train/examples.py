@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,7 @@ def held_out(examples: Sequence[Example], share: float) -> tuple[list[Example], 
     order = sorted(set(groups.tolist()))
     random.Random(0).shuffle(order)
     chosen = np.isin(groups, order[: round(share * len(order))])
-    return [examples[i] for i in np.flatnonzero(~chosen)], [examples[i] for i in np.flatnonzero(chosen)]
+    return list(compress(examples, ~chosen)), list(compress(examples, chosen))
 
 
 def with_evidence_share(examples: Sequence[Example], share: float, seed: int) -> list[Example]:
