@@ -8,7 +8,7 @@ import pytest
 import claim_localization
 
 LAYERS = [
-    "errors lazy registry records files labels",
+    "errors lazy registry records files labels pretrained",
     "segment spans rendering formats corpora evaluation fetch retrieval",
     "encoding masking models classifier scorer methods queries",
     "localizer roles localization verification jobs",

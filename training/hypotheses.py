@@ -18,8 +18,8 @@ from claim_localization.localizer import Localizer
 from claim_localization.models import storage
 from claim_localization.models.config import ClaimConfig
 from claim_localization.models.network import ClaimModel
+from claim_localization.pretrained import MINILM, REVISIONS
 from claim_localization.queries import Query, document_of
-from claim_localization.train.settings import MINILM, REVISIONS
 from claim_localization.train.task import best_threshold
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from claim_localization.files import atomic
-from claim_localization.train.settings import MINILM
+from claim_localization.pretrained import MINILM
 
 
 def parser(about: str | None, epochs: int) -> argparse.ArgumentParser:

@@ -9,8 +9,7 @@ from claim_localization.annotate.merge import Merged, merge
 from claim_localization.annotate.project import CLAIMS_JOB, HYPOTHESES_JOB, ROLES_JOB, Project, Task, distinct_ids
 from claim_localization.annotate.tasks import task_json, write_tasks
 from claim_localization.corpora._rows import Row, make_row
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.files import read_jsonl, write_jsonl
 from claim_localization.records import Annotation, Document, spans_from_json
 

@@ -20,8 +20,7 @@ from claim_localization.annotate.project import (
     Task,
 )
 from claim_localization.annotate.tasks import FORMAT_VERSION, MAX_CHARACTERS
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.records import ROLES, VERDICTS, Annotation, Document, Span, spans_from_json
 
 logger = logging.getLogger(__name__)

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from claim_localization.corpora._open import corpus_name, open_corpus
 from claim_localization.corpora._rows import Row
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.evaluation.results import Result, measure, read_predictions
 from claim_localization.evaluation.tasks import TASKS, Faithfulness, SciFact, guess_task, task_of_prediction
 

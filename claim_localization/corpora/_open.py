@@ -10,8 +10,7 @@ from typing import Any
 from claim_localization import formats, registry, segment
 from claim_localization.corpora import load_corpus
 from claim_localization.corpora._rows import Row, make_row
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.labels import as_verdict
 from claim_localization.records import ROLES, Span, join_sentences, join_title
 

@@ -7,8 +7,7 @@ from typing import Any
 from claim_localization.corpora._builder import STRING, CorpusBuilder
 from claim_localization.corpora._download import Origin
 from claim_localization.corpora._rows import Row, make_row, read_keyed_json
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.records import ROLES, join_sentences
 
 SPLIT_FILES = {"train": "train.json", "validation": "dev.json", "test": "test.json"}

@@ -11,8 +11,7 @@ from claim_localization import segment
 from claim_localization.corpora._builder import STRING, CorpusBuilder, configs
 from claim_localization.corpora._download import Origin
 from claim_localization.corpora._rows import Row, make_row, read_keyed_json, read_text
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.files import read_jsonl
 from claim_localization.records import Span, join_title
 

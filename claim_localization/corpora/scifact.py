@@ -9,8 +9,7 @@ from datasets import List, Value
 from claim_localization.corpora._builder import INTEGER, STRING, CorpusBuilder, configs
 from claim_localization.corpora._download import Origin
 from claim_localization.corpora._rows import Row, make_row
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.evaluation.scifact import verdict_named
 from claim_localization.files import read_jsonl
 from claim_localization.records import NOT_ENOUGH_INFO, Span, join_sentences

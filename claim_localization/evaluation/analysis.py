@@ -9,8 +9,8 @@ from unicodedata import normalize
 import numpy as np
 
 from claim_localization import rendering
+from claim_localization.errors import reading
 from claim_localization.evaluation import roles, scifact, tasks
-from claim_localization.evaluation._shape import reading
 from claim_localization.evaluation.results import Result
 from claim_localization.evaluation.tasks import Row
 from claim_localization.records import NOT_ENOUGH_INFO, ROLES, Span

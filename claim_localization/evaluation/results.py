@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from claim_localization import formats
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.evaluation.significance import Statistic, bootstrap_interval, randomization_test
 from claim_localization.evaluation.tasks import Row, Task, Words
 

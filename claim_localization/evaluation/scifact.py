@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.evaluation.counts import check_paired, precision_recall_f1, ratio
 from claim_localization.records import CONTRADICT, NOT_ENOUGH_INFO, VERDICTS
 

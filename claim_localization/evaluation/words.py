@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from claim_localization import segment
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.evaluation.counts import check_paired, f1
 
 SCORES = ("auprc", "token_f1", "precision_at_k", "iou_f1", "discrete_iou_f1")

@@ -11,11 +11,12 @@ from claim_localization.formats._source import Source
 
 Fields = list[tuple[str, str]]
 _PASTED = str.maketrans("\xa0–", " -")  # What a web page or a word processor makes of a tag's spaces and dash.
+_COLOUR = re.compile("\x1b\\[[0-9;]*[mK]")  # What a terminal program, such as grep, puts around a tag.
 
 
 def starts_with(source: Source, pattern: str) -> bool:
     """Whether a record opens near the top of the file, below any banner."""
-    return re.search(pattern, source.head[:5000].translate(_PASTED), re.M) is not None
+    return re.search(pattern, _COLOUR.sub("", source.head[:5000]).translate(_PASTED), re.M) is not None
 
 
 def records(
@@ -28,7 +29,8 @@ def records(
     def finished() -> tuple[str, Fields]:
         return f"line {start}", [(tag, "\n".join(filter(None, parts))) for tag, parts in fields]
 
-    for number, line in source.lines():
+    for number, coloured in source.lines():
+        line = _COLOUR.sub("", coloured)
         match = tagged.match(line[:12].translate(_PASTED))
         tag = match[1] if match else None
         if tag in ignored:

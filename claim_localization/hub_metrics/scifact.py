@@ -4,9 +4,8 @@ from typing import Any
 
 from datasets import Value
 
-from claim_localization.errors import InputError
+from claim_localization.errors import InputError, reading
 from claim_localization.evaluation import scifact
-from claim_localization.evaluation._shape import reading
 from claim_localization.hub_metrics._base import DocumentedMetric
 
 

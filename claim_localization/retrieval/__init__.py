@@ -6,6 +6,7 @@
 Each public module here is one way to rank, named by its file, and holds a class `Ranker` that fits the protocol below.
 """
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,9 @@ from claim_localization import registry
 from claim_localization.errors import InputError
 from claim_localization.records import Document, join_title
 from claim_localization.retrieval._store import load_or_build
+
+# Where JAX is installed, importing bm25s starts it, and it would reserve three quarters of a GPU's memory.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 class Ranker(Protocol):

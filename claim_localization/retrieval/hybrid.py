@@ -14,9 +14,9 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from claim_localization.errors import InputError
+from claim_localization.pretrained import MINILM, REVISIONS, loading
 from claim_localization.retrieval import best_of, bm25
 
-ENCODER, REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 # Chosen on SciFact's training claims. The weight is that of the cosine, beside BM25 scaled to a best score of 1.
 CANDIDATES, WEIGHT = 30, 2.0
 _TOKENS = 256  # The length that the encoder is meant for. BM25 reads the whole text.
@@ -24,17 +24,16 @@ _BATCH = 8
 
 
 @cache
-def _load(name: str, revision: str, device: str | None) -> tuple[Any, Any]:
+def _load(name: str, device: str | None) -> tuple[Any, Any]:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
-        model = AutoModel.from_pretrained(name, revision=revision, use_safetensors=True)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"cannot load {name}, whose first use needs the network; the retriever bm25 needs none"
-        ) from error
+        with loading(name):
+            tokenizer = AutoTokenizer.from_pretrained(name, revision=REVISIONS.get(name))
+            model = AutoModel.from_pretrained(name, revision=REVISIONS.get(name), use_safetensors=True)
+    except InputError as error:
+        raise InputError(f"{error}; the retriever bm25 needs none") from error
     return tokenizer, model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
 
 
@@ -42,7 +41,7 @@ def _embed(texts: Sequence[str], device: str | None) -> np.ndarray:
     """Unit vectors, mean-pooled, in half precision so that fresh and saved ones are the same."""
     import torch
 
-    tokenizer, model = _load(ENCODER, REVISION, device)
+    tokenizer, model = _load(MINILM, device)
     vectors = np.zeros((len(texts), model.config.hidden_size), dtype=np.float16)
     order = np.argsort([len(text) for text in texts], kind="stable")
     with tqdm(total=len(texts), desc="Encoding", unit=" abstracts", delay=3, leave=False, disable=None) as progress:

@@ -14,8 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from claim_localization.corpora._open import own_row
 from claim_localization.encoding import check_size
-from claim_localization.errors import InputError
-from claim_localization.evaluation._shape import reading
+from claim_localization.errors import InputError, reading
 from claim_localization.evaluation.roles import role_named
 from claim_localization.records import ROLES, VERDICTS, Document, Span, join_sentences, spans_from_json
 

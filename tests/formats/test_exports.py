@@ -30,6 +30,7 @@ SAME_PAPERS = {
     "RIS, two spaces after the dash": RIS.replace("  - ", "  -  "),
     "RIS, one space before the dash": RIS.replace("\nUV", " UV").replace("  - ", " - "),
     "RIS, pasted from a web page": RIS.replace("  - ", "\xa0\xa0– "),
+    "RIS, coloured by grep": RIS.replace("AB", "\x1b[01;31m\x1b[KAB\x1b[m\x1b[K").replace("TY", "\x1b[1mTY\x1b[0m"),
     "RIS, N2 and T1": RIS.replace("AB  ", "N2  ").replace("TI  ", "T1  "),
     "RIS, a notice in a second AB": RIS.replace("DO  ", "AB  - Copyright of Bees is the property of A Press.\nDO  "),
     "RIS, the rest in a second AB": RIS.replace("\nUV", "\nAB  - UV"),

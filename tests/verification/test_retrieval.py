@@ -97,7 +97,7 @@ def test_damaged_newer_and_foreign_indexes(tmp_path, caplog):
 def encoded(toy_encoder, monkeypatch):
     """Puts a toy encoder in the hybrid, and lists the texts that it is given."""
     texts, embed = [], hybrid._embed
-    monkeypatch.setattr(hybrid, "ENCODER", toy_encoder)
+    monkeypatch.setattr(hybrid, "MINILM", toy_encoder)
     monkeypatch.setattr(hybrid, "_embed", lambda batch, device: texts.extend(batch) or embed(batch, device))
     return texts
 
@@ -123,6 +123,6 @@ def test_the_hybrid_encodes_each_candidate_once_and_nothing_from_a_saved_index(e
 
 
 def test_the_hybrid_without_its_encoder_names_the_way_out(tmp_path, monkeypatch):
-    monkeypatch.setattr(hybrid, "ENCODER", str(tmp_path))
+    monkeypatch.setattr(hybrid, "MINILM", str(tmp_path))
     with pytest.raises(InputError, match="bm25 needs none"):
         ids(retrieval.build(DOCUMENTS, "hybrid"), "stroke")
