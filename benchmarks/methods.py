@@ -20,6 +20,7 @@ from torch.nn import functional
 from tqdm.auto import tqdm
 
 from claim_localization import load, registry, segment
+from claim_localization.classifier import Classifier
 from claim_localization.corpora import load_corpus
 from claim_localization.evaluation.faithfulness import faithfulness
 from claim_localization.evaluation.words import score_text, sentence_marks
@@ -106,7 +107,7 @@ def main() -> None:
     parser.add_argument("--device")
     args = parser.parse_args()
     rows, pipe = annotated(args.corpus, args.count), load(args.model, args.device)
-    localizer, results = Localizer(pipe._classifier("own")), {}
+    localizer, results = Localizer(Classifier(pipe.model, pipe.tokenizer)), {}
     pipe(rows[0], method="fast")
     columns = COLUMNS[:1] if args.only == "speed" else COLUMNS
     print(f"| method | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")

@@ -11,6 +11,7 @@ from claim_localization.encoding import Encoder, Window, batches
 from claim_localization.errors import InputError
 from claim_localization.masking import AttentionMask, EmbeddingMask
 from claim_localization.models.network import ClaimModel, Output
+from claim_localization.models.phrases import Phrases
 
 # Tokens times layers times width in a batch that keeps its activations for gradients: about 1.2 GB of them.
 _GRADIENT_CELLS = 4_500_000
@@ -45,6 +46,10 @@ class Classifier:
             factor = 0  # Such a model, like GPT-2, takes one row at a time.
         self.forward_budget = _FORWARD_TOKENS * factor
         self.gradient_budget = min(_GRADIENT_CELLS // max(size, 1), _FORWARD_TOKENS) * factor
+
+    @property
+    def phrases(self) -> Phrases | None:
+        return self.model.phrases if self.ours else None
 
     @contextmanager
     def frozen(self) -> Iterator[None]:

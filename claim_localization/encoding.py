@@ -16,6 +16,7 @@ from claim_localization.records import Span
 MAX_CHARACTERS = 1_000_000
 MAX_WINDOW = 512
 OVERLAP = 100
+POSITION_FEATURES = 11
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -170,3 +171,9 @@ def mean_by(values: torch.Tensor, groups: torch.Tensor, count: int) -> torch.Ten
     weighted = torch.cat([values.float(), values.new_ones(len(values), 1, dtype=torch.float32)], dim=1)
     totals = weighted.new_zeros(count + 1, weighted.shape[1]).index_add(0, groups + 1, weighted)[1:]
     return totals[:, :-1] / totals[:, -1:].clamp(min=1)
+
+
+def sentence_positions(count: int) -> torch.Tensor:
+    """How far through the text each sentence is, and which of the first and last five it is."""
+    index, five = torch.arange(count)[:, None], torch.arange(5)
+    return torch.cat([index / max(count - 1, 1), index == five, count - 1 - index == five], dim=1)

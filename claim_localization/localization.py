@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sized
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,8 +18,9 @@ from claim_localization import methods, queries, roles, segment
 from claim_localization.classifier import Classifier
 from claim_localization.errors import InputError
 from claim_localization.localizer import Localizer
-from claim_localization.models import bundled, storage
+from claim_localization.models import bundled
 from claim_localization.models.network import ClaimModel
+from claim_localization.pretrained import loading
 from claim_localization.queries import Query
 from claim_localization.records import Annotation
 
@@ -136,27 +138,29 @@ class ClaimLocalizationPipeline(Pipeline):
                 parsed[index] = replace(query, document=document)
         return parsed
 
-    def _classifier(self, name: str) -> Classifier:
-        """The bundled model of that name, loaded on first use, or else the model that the pipeline was given."""
-        name = name if self._is_default else "own"
-        if name not in self._classifiers:
+    def _panel(self, question: str) -> dict[Classifier, float]:
+        """The bundled models for a question, loaded on first use, or else the model that the pipeline was given."""
+        shares = bundled.DEFAULTS[question] if self._is_default else {"own": 1.0}
+        for name in (name for name in shares if name not in self._classifiers):
             with torch.inference_mode(False):
                 self._classifiers[name] = Classifier(ClaimModel.from_pretrained(bundled.resolve(name)).to(self.device))
-        return self._classifiers[name]
+        return {self._classifiers[name]: share for name, share in shares.items()}
 
     def _forward(
         self, batch: list[Query], hypotheses: Mapping[str, str] | None = None, **options: Any
     ) -> list[tuple[str, list[Annotation]]]:
         if hypotheses and any(query.claim is not None for query in batch):
             raise InputError("give a claim or hypotheses, not both")
-        needs = ["hypotheses" if hypotheses else "claims" if query.claim is None else "scifact" for query in batch]
+        needs = ["hypotheses" if hypotheses else "roles" if query.claim is None else "verdict" for query in batch]
         answers = {}
         with self._lock:
             for name in dict.fromkeys(needs):
-                classifier = self._classifier(name)
-                with classifier.frozen():
+                panel = self._panel(name)
+                with ExitStack() as stack:
+                    for classifier in panel:
+                        stack.enter_context(classifier.frozen())
                     group = [query for query, need in zip(batch, needs, strict=True) if need == name]
-                    answers[name] = iter(_answer(classifier, group, hypotheses, **options))
+                    answers[name] = iter(_answer(panel, group, hypotheses, **options))
         return [(query.document.text, next(answers[need])) for query, need in zip(batch, needs, strict=True)]
 
     def postprocess(self, outputs: list[tuple[str, list[Annotation]]]) -> list[list[Finding]]:
@@ -186,7 +190,7 @@ class ClaimLocalizationPipeline(Pipeline):
 
 
 def _answer(
-    classifier: Classifier,
+    panel: Mapping[Classifier, float],
     batch: list[Query],
     hypotheses: Mapping[str, str] | None,
     method: str | methods.Method = "marc",
@@ -194,10 +198,11 @@ def _answer(
     threshold: float | None = None,
     label_map: Mapping[Any, str] | None = None,
 ) -> list[list[Annotation]]:
+    classifier = next(iter(panel))
     if classifier.kind == "sentences":
         if hypotheses or batch[0].claim is not None:
             raise InputError("this model labels sentences and takes no claim or hypotheses; leave out model=")
-        return roles.identify(classifier, batch, threshold)
+        return roles.identify(panel, batch, threshold)
     if classifier.kind == "hypotheses":
         if not hypotheses:
             raise InputError("this model compares a text with definitions: give hypotheses")
@@ -217,7 +222,7 @@ def load(model: str | Path | None = None, device: Any = None) -> ClaimLocalizati
         torch.empty(0, device=None if device in (None, -1) else device)
     except (RuntimeError, AssertionError):
         raise InputError(f"the device {device!r} is not available") from None
-    with storage.loading(str(model)):
+    with loading(str(model)):
         return pipeline(TASK, model=source, device=device, trust_remote_code=False)
 
 

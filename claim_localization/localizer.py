@@ -37,11 +37,12 @@ class Question:
 
 @dataclass
 class Reading:
-    """One text and claim, with the model's output for each window."""
+    """One text and claim, with the model's output for each window, and any phrase model's logit for each sentence."""
 
     encoded: Encoded
     claim: str | None
     outputs: list[Output]
+    votes: torch.Tensor | None = None
 
     @cached_property
     def logits(self) -> torch.Tensor:
@@ -97,9 +98,28 @@ class Localizer:
         else:
             outputs = iter(self.classifier.predict(windows))
         return [
-            Reading(text, query.claim, [next(outputs) for _ in text.windows])
+            self._with_phrases(Reading(text, query.claim, [next(outputs) for _ in text.windows]))
             for text, query in zip(texts, queries, strict=True)
         ]
+
+    def _with_phrases(self, reading: Reading) -> Reading:
+        """A phrase model has half the say: in a text's labels, or in which sentences bear on a claim."""
+        phrases, text = self.classifier.phrases, reading.encoded
+        if phrases is None or not text.windows:
+            return reading
+        if reading.claim is not None:
+            return replace(reading, votes=phrases(reading.claim, [text.text[s.start : s.end] for s in text.sentences]))
+        words = [text.words[window.words] for window in text.windows]
+        votes = zip(reading.outputs, phrases([text.text[held[0, 0] : held[-1, 1]] for held in words]), strict=True)
+        return replace(reading, outputs=[replace(output, logits=(output.logits + vote) / 2) for output, vote in votes])
+
+    def head(self, reading: Reading, index: int) -> torch.Tensor | None:
+        """[words, outputs]: the one-pass logits in the window at `index`."""
+        window, tokens = reading.encoded.windows[index], reading.outputs[index].token_logits
+        if tokens is None:
+            return None
+        logits = head_logits(tokens, window, self.classifier.head)
+        return logits if reading.votes is None else (logits + reading.votes[window.sentence_of, None]) / 2
 
     def _where(self, *verdicts: str) -> Target:
         return Target(tuple(i for i, verdict in enumerate(self.verdicts or ()) if verdict in verdicts), False)
@@ -168,11 +188,9 @@ class Localizer:
 
     def scorers(self, reading: Reading, question: Question) -> list[Scorer]:
         scorers = []
-        for window, output in zip(reading.encoded.windows, reading.outputs, strict=True):
-            head = None
-            if output.token_logits is not None:
-                column = 0 if self.verdicts else question.target.labels[0]
-                head = head_logits(output.token_logits, window, self.classifier.head)[:, column]
+        for index, (window, output) in enumerate(zip(reading.encoded.windows, reading.outputs, strict=True)):
+            if (head := self.head(reading, index)) is not None:
+                head = head[:, 0 if self.verdicts else question.target.labels[0]]
             chance = float(question.target.log_odds(output.logits).sigmoid())
             absent = self.verdicts and question.label == NOT_ENOUGH_INFO
             promising = not absent and chance >= max(_FAINT, min(question.confidence, 0.5) / 2)

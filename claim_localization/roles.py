@@ -1,6 +1,6 @@
 """Labels each sentence as claim, evidence or neither."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,16 +62,28 @@ def _annotations(query: Query, text: Encoded, found: np.ndarray, thresholds: Seq
     return annotations
 
 
-def identify(classifier: Classifier, queries: Sequence[Query], threshold: float | None) -> list[list[Annotation]]:
-    """For each text, at most one annotation a role, whose spans are whole sentences."""
-    thresholds = [classifier.thresholds.get(role, 0.5) if threshold is None else threshold for role in ROLES[1:]]
-    texts = [encode(classifier, query.document) for query in queries]
-    worded = [text for text in texts if text.windows]
-    if not worded:
-        return [[] for _ in texts]
-    found = role_logits(classifier, worded, classifier.forward_budget).softmax(-1).cpu()
-    parts = iter(found.split([len(text.sentences) for text in worded]))
+def identify(
+    panel: Mapping[Classifier, float], queries: Sequence[Query], threshold: float | None
+) -> list[list[Annotation]]:
+    """For each text, at most one annotation a role, whose spans are whole sentences.
+
+    `panel` gives each model's share in the logits and the thresholds.
+    """
+    thresholds = [
+        sum(share * model.thresholds.get(role, 0.5) for model, share in panel.items())
+        if threshold is None
+        else threshold
+        for role in ROLES[1:]
+    ]
+    texts: dict[int, Encoded] = {}
+    logits: dict[int, torch.Tensor] = {}
+    for classifier, share in panel.items():
+        worded = {at: text for at, query in enumerate(queries) if (text := encode(classifier, query.document)).windows}
+        if worded:
+            found = role_logits(classifier, list(worded.values()), classifier.forward_budget).cpu()
+            for at, part in zip(worded, found.split([len(text.sentences) for text in worded.values()]), strict=True):
+                texts[at], logits[at] = worded[at], logits.get(at, 0) + share * part
     return [
-        _annotations(query, text, next(parts).numpy(), thresholds) if text.windows else []
-        for query, text in zip(queries, texts, strict=True)
+        _annotations(query, texts[at], logits[at].softmax(-1).numpy(), thresholds) if at in texts else []
+        for at, query in enumerate(queries)
     ]

@@ -17,6 +17,7 @@ from claim_localization.train.recipes import Recipe, train
 
 CORPORA = {"sciark": "SciARK", "abstrct": "AbstRCT"}
 DESIGNS = {"none": "alone", "neighbours": "in context"}
+EXPERIMENTS = ("in-domain", "merged", "zero-shot", "leave-one-sdg-out")
 SDGS = (3, 5, 7, 10, 12, 13)
 Counts = dict[str, np.ndarray]  # for each test set, [seeds, abstracts, 9]
 
@@ -28,8 +29,9 @@ def run(args: argparse.Namespace, corpora: tuple[str, ...], context: str, seed: 
         named = [source.partition(":") for source in (CORPORA if corpora[0] in CORPORA else corpora)]
         tests = {name: list(load_corpus(name, config or None, args.data_dir)["test"]) for name, _, config in named}
         data = sources.without(sources.load(corpora, "sentences", args.data_dir), sum(tests.values(), []))
-        recipe = Recipe("sentences", args.encoder, epochs=args.epochs, seed=seed, context=context)
-        train(recipe, data.train, data.validation, folder)
+        settings = {"epochs": args.epochs, "top_layers": args.top_layers, "learning_rate": args.learning_rate}
+        recipe = Recipe("sentences", args.encoder, batch_size=4, seed=seed, context=context, **settings)
+        train(recipe, data.train, data.validation, folder, states=args.states)
         pipe = load(folder)
         return {
             name: [
@@ -39,7 +41,8 @@ def run(args: argparse.Namespace, corpora: tuple[str, ...], context: str, seed: 
             for name, rows in tests.items()
         }
 
-    return study.remembered(args, f"{'-'.join(corpora).replace(':', '-')}-{context}-seed-{seed}", compute)
+    name = f"{'-'.join(corpora).replace(':', '-')}-{context}-top-{args.top_layers}-rate-{args.learning_rate}"
+    return study.remembered(args, f"{name}-seed-{seed}", compute)
 
 
 def system(args: argparse.Namespace, corpora: tuple[str, ...], context: str = "neighbours", seeds: int = 1) -> Counts:
@@ -51,24 +54,21 @@ def in_domain(args: argparse.Namespace, context: str, seeds: int = 1) -> Counts:
     return {name: system(args, (name,), context, seeds)[name] for name in CORPORA}
 
 
-def systems(args: argparse.Namespace) -> dict[str, Counts]:
-    if args.experiment == "in-domain":
+def systems(args: argparse.Namespace, experiment: str) -> dict[str, Counts]:
+    if experiment == "in-domain":
         return {f"Own corpus, {design}": in_domain(args, context) for context, design in DESIGNS.items()}
-    if args.experiment == "zero-shot":
+    if experiment == "zero-shot":
         return {f"Trained on {title}": system(args, (name,)) for name, title in CORPORA.items()}
-    if args.experiment == "leave-one-sdg-out":
+    if experiment == "leave-one-sdg-out":
         return {f"SDG {sdg}": system(args, (f"sciark:leave_out_sdg{sdg}",)) for sdg in SDGS}
-    merged = {
-        f"Merged, {design}": system(args, tuple(CORPORA), context, args.seeds) for context, design in DESIGNS.items()
+    return {
+        "Own corpus": in_domain(args, "neighbours", args.seeds),
+        "Merged": system(args, tuple(CORPORA), seeds=args.seeds),
     }
-    return {"Own corpus, in context": in_domain(args, "neighbours", args.seeds)} | merged
 
 
-def main() -> None:
-    parser = study.parser(__doc__, epochs=4)
-    parser.add_argument("experiment", choices=("in-domain", "merged", "zero-shot", "leave-one-sdg-out"))
-    args = parser.parse_args()
-    results = systems(args)
+def report(args: argparse.Namespace, experiment: str) -> None:
+    results = systems(args, experiment)
     scores = {
         name: {
             f"{CORPORA[test]} {role} F1": from_counts(counts.sum(1))[f"{role}_f1"]
@@ -79,14 +79,25 @@ def main() -> None:
     }
     *others, last = results
     notes = []
-    for other in others if args.experiment in ("in-domain", "merged") else ():
+    for other in others if experiment in ("in-domain", "merged") else ():
         for test, title in CORPORA.items():
             pair = (results[name][test].sum(0) for name in (last, other))
             found = randomization_test(*pair, lambda counts: from_counts(counts)["claim_f1"])
             notes.append(
                 f'"{last}" against "{other}", {title} claim F1: {found.difference:+.3f} (p = {found.p_value:.2g})'
             )
-    study.report(args.output / args.experiment, scores, notes)
+    study.report(args.output / experiment, scores, notes)
+
+
+def main() -> None:
+    parser = study.parser(__doc__, epochs=2)
+    parser.add_argument("experiments", nargs="+", choices=EXPERIMENTS)
+    parser.add_argument("--top-layers", type=int, default=1, help="0 trains every layer, at five times the cost")
+    parser.add_argument("--learning-rate", type=float, default=2e-3)
+    parser.set_defaults(states={})
+    args = parser.parse_args()
+    for experiment in args.experiments:
+        report(args, experiment)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,12 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent.parent / "bundled"
+# What the default pipeline asks for each question. The two shares of a vote were chosen on validation data.
+DEFAULTS = {
+    "roles": {"claims": 0.65, "claims-small": 0.35},
+    "verdict": {"scifact": 1.0},
+    "hypotheses": {"hypotheses": 1.0},
+}
 
 
 def names() -> list[str]:

@@ -6,7 +6,7 @@ from transformers import PreTrainedConfig
 
 from claim_localization.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class ClaimConfig(PreTrainedConfig):
@@ -19,6 +19,7 @@ class ClaimConfig(PreTrainedConfig):
     adapter_scale: what the product of an adapter's two matrices is multiplied by.
     head: the unit that the one-pass head scores, "word" or "sentence", or None for no head.
     context: what a "sentences" model sees beside each sentence: "none", "neighbours" or "abstract".
+    phrases: how many phrases the linear model beside the encoder knows, or 0 for no such model. Since version 2.
     thresholds: the probability from which each label is reported.
     scale, shift: calibration; a logit is `scale` times the network's output plus `shift`.
     """
@@ -39,6 +40,7 @@ class ClaimConfig(PreTrainedConfig):
         self.adapter_scale = settings.pop("adapter_scale", 1.0)
         self.head = settings.pop("head", None)
         self.context = settings.pop("context", "none")
+        self.phrases = settings.pop("phrases", 0)
         self.thresholds = settings.pop("thresholds", {})
         self.scale = settings.pop("scale", 1.0)
         self.shift = settings.pop("shift", 0.0)

@@ -10,24 +10,18 @@ from torch import nn
 from torch.nn.utils import rnn
 from transformers import AutoConfig, AutoModelForSequenceClassification, PreTrainedModel
 
-from claim_localization.encoding import mean_by
+from claim_localization.encoding import POSITION_FEATURES, mean_by, sentence_positions
 from claim_localization.models import storage
 from claim_localization.models.config import ClaimConfig
+from claim_localization.models.phrases import EvidencePhrases, LabelPhrases, Phrases
 
 _HIDDEN = 128
-_POSITION_FEATURES = 11
 
 
 @dataclass
 class Output:
     logits: torch.Tensor  # [batch, labels]; for "hypotheses", the unit-length embedding
     token_logits: torch.Tensor | None = None  # [batch, tokens, labels], or [batch, tokens, 1] for "pairs"
-
-
-def _positions(count: int) -> torch.Tensor:
-    """How far through the text each sentence is, and which of the first and last five it is."""
-    index, five = torch.arange(count)[:, None], torch.arange(5)
-    return torch.cat([index / max(count - 1, 1), index == five, count - 1 - index == five], dim=1)
 
 
 class ClaimModel(PreTrainedModel):
@@ -42,11 +36,17 @@ class ClaimModel(PreTrainedModel):
         if config.kind in ("labels", "sentences"):
             self.classifier = nn.Linear(width, labels)
         if config.kind == "sentences" and config.context != "none":
-            self.reader = nn.GRU(width + _POSITION_FEATURES, _HIDDEN, batch_first=True, bidirectional=True)
+            self.reader = nn.GRU(width + POSITION_FEATURES, _HIDDEN, batch_first=True, bidirectional=True)
             self.context_classifier = nn.Linear(2 * _HIDDEN, labels)
         if config.head:
             outputs = 1 if config.kind == "pairs" else labels
             self.head = nn.Sequential(nn.Linear(width, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, outputs))
+        self.phrases: Phrases | None = None
+        if count := config.phrases:
+            self.phrases = EvidencePhrases(count) if config.kind == "pairs" else LabelPhrases(count, labels)
+
+    def use_phrases(self, phrases: Phrases | None) -> None:
+        self.phrases, self.config.phrases = phrases, len(phrases.known) if phrases else 0
 
     @property
     def dtype(self) -> torch.dtype:
@@ -74,7 +74,7 @@ class ClaimModel(PreTrainedModel):
         vectors = nn.functional.dropout(vectors, 0.2, self.training)
         logits = self.classifier(vectors).float()
         if self.config.context != "none":
-            placed = torch.cat([vectors, torch.cat([_positions(count) for count in counts]).to(vectors)], dim=1)
+            placed = torch.cat([vectors, torch.cat([sentence_positions(count) for count in counts]).to(vectors)], dim=1)
             with torch.autocast(placed.device.type, enabled=False):
                 read, _ = self.reader(rnn.pack_sequence(list(placed.split(list(counts))), enforce_sorted=False))
             padded, lengths = rnn.pad_packed_sequence(read, batch_first=True)

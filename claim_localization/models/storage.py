@@ -2,45 +2,22 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
-from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import cached_file
 
 from claim_localization.errors import InputError
 from claim_localization.models.config import ClaimConfig
+from claim_localization.pretrained import loading
 
 WEIGHTS = "model.safetensors"
 HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
 _DOWN, _UP = ".lora_A.default.weight", ".lora_B.default.weight"
-
-
-@contextmanager
-def loading(name: str) -> Iterator[None]:
-    """Hides the report on unused heads that loading prints, and turns any failure to load into one line."""
-    logging = transformers.logging
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    hook = logging.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))
-    try:
-        yield
-    except InputError:
-        raise
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        # The pipeline factory wraps whole tracebacks in its message, and their last line is the cause.
-        lines = str(error).strip().splitlines() or [type(error).__name__]
-        cause = lines[-1] if "Traceback" in str(error) else lines[0]
-        raise InputError(f"cannot load the model {name} (its first use needs the network): {cause}") from error
-    finally:
-        logging.set_verbosity(verbosity)
-        logging.set_tqdm_hook(hook)
 
 
 def _auto_class(config: ClaimConfig) -> Any:
@@ -93,7 +70,7 @@ def _settings(config: ClaimConfig) -> dict[str, Any]:
 
 _STORED = {
     *("format_version", "model_type", "kind", "base_model", "base_revision", "backbone", "adapter_scale"),
-    *("head", "context", "thresholds", "scale", "shift", "id2label"),
+    *("head", "context", "phrases", "thresholds", "scale", "shift", "id2label"),
 }
 
 
@@ -109,6 +86,7 @@ def save(model: Any, folder: Path) -> None:
 
 
 def save_adapter(model: Any, folder: Path) -> None:
-    """Write only what was trained, in half precision; the encoder and tokenizer come from `base_model`."""
+    """Write only what was trained, the network in half precision; the encoder and tokenizer come from `base_model`."""
     trained = {name: weight.half() for name, weight in model.named_parameters() if weight.requires_grad}
-    _write(folder, _settings(model.config) | {"backbone": None}, trained)
+    phrases = {name: weight for name, weight in model.named_buffers() if name.startswith("phrases.")}
+    _write(folder, _settings(model.config) | {"backbone": None}, trained | phrases)

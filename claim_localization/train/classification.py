@@ -1,5 +1,6 @@
 """Learning labels for whole texts, or verdicts for pairs, and the head that says where they lie."""
 
+import logging
 import random
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,13 +14,16 @@ from claim_localization.encoding import Encoded, Window, batches
 from claim_localization.localizer import Localizer, head_logits
 from claim_localization.methods.fast import PIECE_WORDS, classify_pieces
 from claim_localization.models.network import ClaimModel
+from claim_localization.models.phrases import Phrases
 from claim_localization.queries import Query
 from claim_localization.records import NOT_ENOUGH_INFO, VERDICTS
+from claim_localization.train import phrases
 from claim_localization.train.examples import Example
 from claim_localization.train.injection import inject
 from claim_localization.train.settings import Recipe
 from claim_localization.train.task import Task, best_threshold, class_weights, mean_average_precision
 
+logger = logging.getLogger(__name__)
 _OTHER_LABELS_WEIGHT = 0.05  # of a teacher's scores for labels that the text does not have
 _EVIDENCE_WEIGHT = 8  # Most examples have no evidence, and would leave the head little to learn from.
 _TEXTS_TOGETHER = 32
@@ -136,8 +140,8 @@ class Classification(Task):
                     batch, self.localizer.read([Query(e.document, e.claim) for e in batch]), strict=True
                 ):
                     probabilities.append(self.localizer.probabilities(reading).numpy())
-                    window, tokens = reading.encoded.windows[0], reading.outputs[0].token_logits
-                    if tokens is None or not (example.evidence or example.teacher is not None):
+                    window, head = reading.encoded.windows[0], self.localizer.head(reading, 0)
+                    if head is None or not (example.evidence or example.teacher is not None):
                         continue
                     marked = self._marked(example, reading.encoded)
                     if example.teacher is not None:
@@ -146,8 +150,7 @@ class Classification(Task):
                             own[:2].any() if self.pairs else own
                         )
                     if marked[window.words].any():
-                        scores = head_logits(tokens, window, self.classifier.head).numpy()
-                        agreement.append(mean_average_precision(marked[window.words], scores))
+                        agreement.append(mean_average_precision(marked[window.words], head.numpy()))
         # Only the two verdicts with evidence are scored, as on the SciFact leaderboard.
         return np.stack(probabilities)[:, : 2 if self.pairs else None], agreement
 
@@ -155,6 +158,20 @@ class Classification(Task):
         probabilities, agreement = self._predict(examples)
         score = mean_average_precision(self._gold(examples)[:, : probabilities.shape[1]], probabilities)
         return float(score + np.mean(agreement)) / 2 if agreement else score
+
+    def add_phrases(self, examples: Sequence[Example], validation: Sequence[Example]) -> None:
+        """Fit a phrase model, and keep it unless the validation score falls."""
+        found: Phrases | None = None
+        if not self.pairs:
+            found = phrases.for_labels(examples, self.classifier.labels)
+        elif self.classifier.head:
+            found = phrases.for_evidence(examples)
+        without = self.validate(validation) if found and validation else None
+        self.model.use_phrases(found)
+        if without is not None:
+            score = self.validate(validation)
+            logger.info("With the phrase model: validation score %.4f, against %.4f without", score, without)
+            self.model.use_phrases(found if score >= without else None)
 
     def calibrate(self, examples: Sequence[Example]) -> dict[str, float]:
         probabilities, agreement = self._predict(examples)

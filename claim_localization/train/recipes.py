@@ -20,7 +20,7 @@ from claim_localization.models import storage
 from claim_localization.models.config import ClaimConfig
 from claim_localization.models.network import ClaimModel
 from claim_localization.records import NOT_ENOUGH_INFO, ROLES, VERDICTS, Document
-from claim_localization.train import card, loop, negatives
+from claim_localization.train import card, loop, lower_layers, negatives
 from claim_localization.train.classification import Classification
 from claim_localization.train.examples import Example, Row, example_of, held_out, with_evidence_share
 from claim_localization.train.sentences import Sentences
@@ -73,10 +73,14 @@ def _build(recipe: Recipe, labels: Sequence[str]) -> ClaimModel:
         config.base_revision = Path(cached_file(recipe.encoder, "config.json")).parent.name
     if recipe.kind == "pairs":
         _in_verdict_order(backbone)
+    inner = {layer for name, layer in backbone.base_model.named_modules() if "pooler" not in name}
+    learning = set(lower_layers.last_layers(backbone, recipe.top_layers).modules()) if recipe.top_layers else inner
+    for layer in inner - learning:
+        for weight in layer.parameters(recurse=False):
+            weight.requires_grad_(False)
     if recipe.adapter_rank:
-        inner = {layer for name, layer in backbone.base_model.named_modules() if "pooler" not in name}
         linear = {name: layer for name, layer in backbone.named_modules() if isinstance(layer, torch.nn.Linear)}
-        targets, rank = [name for name, layer in linear.items() if layer in inner], recipe.adapter_rank
+        targets, rank = [name for name, layer in linear.items() if layer in learning], recipe.adapter_rank
         inject_adapter_in_model(
             LoraConfig(r=rank, lora_alpha=rank, lora_dropout=0.05, target_modules=targets), backbone
         )
@@ -113,6 +117,16 @@ def _with_negatives(recipe: Recipe, examples: list[Example], library: Sequence[D
     return examples + added + (negatives.other_populations(examples) if recipe.population_swaps else [])
 
 
+def _run_id(recipe: Recipe, examples: Sequence[Example]) -> str:
+    """What a checkpoint must match. A setting at its default adds nothing, so earlier releases' checkpoints resume."""
+    digest = hashlib.sha256(repr(replace(recipe, tracker=None)).encode())
+    if recipe.top_layers:
+        digest.update(f"top_layers={recipe.top_layers}".encode())
+    for example in examples:
+        digest.update(ascii((example.document.text, example.claim, example.labels, example.evidence)).encode())
+    return digest.hexdigest()
+
+
 def train(
     recipe: Recipe,
     rows: Iterable[Row],
@@ -120,11 +134,13 @@ def train(
     output: str | Path,
     library: Sequence[Document] = (),
     sources: Sequence[str] = (),
+    states: lower_layers.States | None = None,
 ) -> dict[str, float]:
     """Train on rows in the shared features, write the model to `output`, and return its validation scores.
 
     Without `validation_rows`, a share of `rows` is held out. Hard negatives are retrieved from `library`, or else from
     the texts of `rows`. `sources` describes the data in the model card. A killed run resumes when it is run again.
+    Runs of `sentences` with the same encoder and `top_layers` can share a dict as `states`, to save each other work.
     """
     output = Path(output).resolve()
     check_output(output)
@@ -145,22 +161,22 @@ def train(
     if recipe.kind != "sentences":
         examples = with_evidence_share(examples, recipe.evidence_share, recipe.seed)
         validation = with_evidence_share(validation, float(recipe.evidence_share > 0), recipe.seed)
-    digest = hashlib.sha256(repr(replace(recipe, tracker=None)).encode())
-    for example in examples + validation:
-        digest.update(ascii((example.document.text, example.claim, example.labels, example.evidence)).encode())
+    run = _run_id(recipe, examples + validation)
 
     accelerator, state = _accelerator(recipe, output), Path(f"{output}.checkpoint")
     if accelerator.is_main_process:
         logger.info("Training in %d process(es) on %s", accelerator.num_processes, accelerator.device.type)
     model = _build(recipe, labels).to(accelerator.device)
     task = (Sentences if recipe.kind == "sentences" else Classification)(model, recipe, examples)
-    loop.fit(accelerator, task, examples, validation, recipe.epochs, state / "labels.safetensors", digest.hexdigest())
+    if isinstance(task, Sentences) and recipe.top_layers:  # The other kinds see their texts cut anew in each epoch.
+        task.skip_lower_layers(examples + validation, {} if states is None else states)
+    loop.fit(accelerator, task, examples, validation, recipe.epochs, state / "labels.safetensors", run)
     unexplained = [e for e in examples if e.evidence is None and set(e.labels) - {NOT_ENOUGH_INFO}]
     if isinstance(task, Classification) and recipe.head and unexplained:
         examples, validation = task.taught(examples), task.taught(validation)
-        loop.fit(
-            accelerator, task, examples, validation, recipe.head_epochs, state / "head.safetensors", digest.hexdigest()
-        )
+        loop.fit(accelerator, task, examples, validation, recipe.head_epochs, state / "head.safetensors", run)
+    if isinstance(task, Classification) and recipe.phrases:
+        task.add_phrases(examples, validation)
     scores = task.calibrate(validation) if validation else {}
     if accelerator.is_main_process:
         with atomic(output) as draft:

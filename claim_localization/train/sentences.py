@@ -11,6 +11,7 @@ from claim_localization import roles, segment
 from claim_localization.evaluation.roles import gold_roles
 from claim_localization.models.network import ClaimModel
 from claim_localization.records import ROLES
+from claim_localization.train import lower_layers
 from claim_localization.train.examples import Example
 from claim_localization.train.settings import Recipe
 from claim_localization.train.task import Task, best_threshold, class_weights, mean_average_precision
@@ -44,6 +45,11 @@ class Sentences(Task):
     def __init__(self, model: ClaimModel, recipe: Recipe, examples: Sequence[Example]) -> None:
         super().__init__(model, recipe)
         self.weights = class_weights(np.bincount(_gold(examples), minlength=len(ROLES)), recipe.class_weights)
+
+    def skip_lower_layers(self, examples: Sequence[Example], states: lower_layers.States) -> None:
+        windows = [window for e in examples for window in roles.encode(self.classifier, e.document).windows]
+        lower_layers.remember(self.classifier, windows, self.recipe.top_layers, states)
+        lower_layers.skip(self.model.backbone, self.recipe.top_layers, states)
 
     def _logits(self, examples: Sequence[Example]) -> torch.Tensor:
         texts = [roles.encode(self.classifier, example.document) for example in examples]

@@ -4,16 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from claim_localization.errors import InputError
+from claim_localization.pretrained import DEBERTA, MINILM, MPNET, REVISIONS
 
 KINDS = ("labels", "pairs", "sentences")
 CONTEXTS = ("none", "neighbours", "abstract")
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-MPNET = "sentence-transformers/all-mpnet-base-v2"
-DEBERTA = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
-def _flag(default: Any, about: str, **options: Any) -> Any:
-    return field(default=default, metadata={"help": about, **options})
+def _flag(default: Any, about: str, in_repr: bool = True, **options: Any) -> Any:
+    """A checkpoint knows its run by the recipe's `repr`, so a new setting stays out of that: see `recipes._run_id`."""
+    return field(default=default, repr=in_repr, metadata={"help": about, **options})
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,8 @@ class Recipe:
     context: str = _flag("neighbours", "sentences: what is seen beside each sentence", choices=CONTEXTS)
     mixed_precision: str = _flag("auto", "auto is bf16 on a GPU that has it", choices=("auto", "no", "bf16"))
     tracker: str | None = _flag(None, "an Accelerate tracker, such as tensorboard", type=str)
+    top_layers: int = _flag(0, "train only this many of the encoder's last layers; 0 is all", in_repr=False)
+    phrases: bool = _flag(True, "labels, pairs: a linear model of phrases votes beside the encoder", in_repr=False)
 
     def __post_init__(self) -> None:
         checks = {
@@ -49,7 +50,7 @@ class Recipe:
             "validation_share": 0 <= self.validation_share < 1,
             "evidence_share": 0 <= self.evidence_share <= 1,
             **{name: getattr(self, name) >= 1 for name in ("epochs", "batch_size", "patience", "head_epochs")},
-            **{name: getattr(self, name) >= 0 for name in ("adapter_rank", "negatives", "seed")},
+            **{name: getattr(self, name) >= 0 for name in ("adapter_rank", "negatives", "seed", "top_layers")},
         }
         for name, holds in checks.items():
             if not holds:
@@ -66,13 +67,6 @@ class Bundled:
 
     recipe: Recipe
     corpora: tuple[str, ...]
-
-
-REVISIONS = {
-    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    MPNET: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
-    DEBERTA: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-}
 
 
 def _on(encoder: str, kind: str, **settings: Any) -> Recipe:

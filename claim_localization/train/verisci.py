@@ -96,7 +96,7 @@ def train(
     library = library or list({example.document.text: example.document for example in examples}.values())
     splits = [_with_retrieved(split, library, recipe.negatives) for split in (examples, validation)]
     # The rows are already cut down to their evidence, so there is nothing left to thin out.
-    recipe = replace(recipe, kind="pairs", negatives=0, injection=False)
+    recipe = replace(recipe, kind="pairs", negatives=0, injection=False, phrases=False)
     stages = {
         "labeller": (recipe, [labeller_rows(split, recipe.seed) for split in splits]),
         "selector": (replace(recipe, population_swaps=False), [selector_rows(split) for split in splits]),

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from transformers import pipeline
 
@@ -75,3 +76,20 @@ def test_each_model_is_the_one_that_its_recipe_makes(name):
     assert (config["base_model"], config["base_revision"]) == (recipe.encoder, recipe.revision)
     settings = vars(recipe) | {"learning_rate": recipe.rate}
     assert [key for key, value in settings.items() if f"`{key}={value}`" not in card] == []
+
+
+def test_the_default_lets_both_claims_models_vote(pipe):
+    def log_odds(model):
+        """Of claim against evidence, in which a softmax's divisor cancels."""
+        found = {finding["label"]: finding for finding in model(ABSTRACT, labels=["claim", "evidence"])}
+        claim, evidence = ([word["score"] for word in found[role]["words"]] for role in ("claim", "evidence"))
+        return np.log(claim) - np.log(evidence)
+
+    large, small = log_odds(load("claims")), log_odds(load("claims-small"))
+    assert abs(large - small).max() > 0.2
+    np.testing.assert_allclose(log_odds(pipe), 0.65 * large + 0.35 * small, atol=0.01)
+
+
+def test_a_model_of_format_version_1_opens():
+    model = load("claims-small").model
+    assert (model.config.format_version, model.phrases) == (1, None)

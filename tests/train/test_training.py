@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 import os
 import random
@@ -19,6 +20,7 @@ from claim_localization.models import storage
 from claim_localization.records import spans_from_json
 from claim_localization.spans import sentence_labels
 from claim_localization.train import checkpoint, loop, recipes, sources
+from claim_localization.train.examples import example_of
 from claim_localization.train.recipes import Recipe, train
 
 QUICK = ["--adapter-rank", "0", "--learning-rate", "0.01"]
@@ -113,8 +115,8 @@ def test_a_stored_adapter_gives_what_peft_gives(toy_encoder, tmp_path):
     pipe.save_pretrained(tmp_path / "whole")
     assert load(tmp_path / "whole")(toys.CLAIM, threshold=0) == pipe(toys.CLAIM, threshold=0)
     config = tmp_path / "whole/config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"format_version": 2}))
-    with pytest.raises(InputError, match="format version 2"):
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"format_version": 99}))
+    with pytest.raises(InputError, match="format version 99"):
         load(tmp_path / "whole")
 
 
@@ -141,6 +143,18 @@ def test_a_killed_run_resumes_to_the_same_weights(toy_encoder, tmp_path, monkeyp
     assert len(saves) == 12  # no step was taken twice
     straight, resumed = (load_file(tmp_path / name / "model.safetensors") for name in ("straight", "resumed"))
     assert all(torch.equal(weight, resumed[name]) for name, weight in straight.items())
+
+
+def test_a_checkpoint_of_the_first_release_still_names_its_run():
+    first = (
+        "Recipe(kind='labels', encoder='e', revision=None, epochs=6, batch_size=8, adapter_rank=16, "
+        "learning_rate=None, seed=0, patience=3, validation_share=0.15, class_weights=True, evidence_share=1.0, "
+        "injection=True, head=True, head_epochs=4, negatives=0, population_swaps=False, context='neighbours', "
+        "mixed_precision='auto', tracker=None)('A text.', None, ('a',), None)"
+    )
+    examples = [example_of({"text": "A text.", "labels": ["a"]}, "labels")]
+    same, other = (recipes._run_id(Recipe("labels", "e", top_layers=count), examples) for count in (0, 1))
+    assert same == hashlib.sha256(first.encode()).hexdigest() != other
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(toy_encoder, tmp_path, monkeypatch):
