@@ -31,6 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     finding.add_argument("--retriever", metavar="NAME", help=", ".join(registry.names("retrieval")))
     finding.add_argument("--k", "-k", type=int, metavar="N", help="how many abstracts to read for a claim")
     finding.add_argument(
+        "--match-weight", type=float, metavar="W", help="how far the hybrid's score moves a verdict's probability"
+    )
+    finding.add_argument(
         "--index", metavar="DIR", help="keep the index here, and reuse it while the corpus is the same"
     )
     given = finding.add_mutually_exclusive_group()
@@ -61,7 +64,8 @@ def run(args: argparse.Namespace) -> None:
     if args.method is not None:
         registry.module("methods", args.method, "method")
     claims = [to_claim(args.claim, 1)] if args.claims is None else read_claims(args.claims, args.abstracts)
-    names = ("retriever", "k", "index", "model", "selector", "label_threshold", "sentence_threshold", "device")
+    names: tuple[str, ...] = ("retriever", "k", "match_weight", "index", "model", "selector", "device")
+    names += ("label_threshold", "sentence_threshold")
     settings = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     label_map = _input.label_map(args.label_map) if args.label_map else None
     verifier = Verifier(_input.documents(args, args.corpus), label_map=label_map, **settings)

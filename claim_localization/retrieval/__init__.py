@@ -23,8 +23,12 @@ from claim_localization.retrieval._store import load_or_build
 # Where JAX is installed, importing bm25s starts it, and it would reserve three quarters of a GPU's memory.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
+Match = tuple[Document, float]
+
 
 class Ranker(Protocol):
+    """One whose scores mean the same in every library also has `log_odds(best scores)`, as the hybrid does."""
+
     @classmethod
     def build(cls, texts: Sequence[str], device: str | None) -> Self: ...
 
@@ -51,9 +55,17 @@ class Index:
 
     def search(self, queries: Sequence[str], k: int) -> list[list[Document]]:
         """For each query, at most `k` matching documents, best first. Of equals, the earlier document comes first."""
+        return [[document for document, _ in found] for found in self.matches(queries, k)]
+
+    def matches(self, queries: Sequence[str], k: int) -> list[list[Match]]:
+        """As `search`, with each document's log-odds of being evidence where the ranker can tell them, or else 0."""
         if k < 1:
             raise InputError(f"k must be at least 1, not {k}")
-        return [[self.documents[at] for at in best_of(scores, k)] for scores in self.ranker.scores(queries)]
+        log_odds, results = getattr(self.ranker, "log_odds", np.zeros_like), []
+        for scores in self.ranker.scores(queries):
+            best = best_of(scores, k)
+            results.append([(self.documents[at], float(x)) for at, x in zip(best, log_odds(scores[best]), strict=True)])
+        return results
 
 
 def best_of(scores: np.ndarray, k: int) -> np.ndarray:

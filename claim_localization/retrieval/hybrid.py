@@ -19,6 +19,8 @@ from claim_localization.retrieval import best_of, bm25
 
 # Chosen on SciFact's training claims. The weight is that of the cosine, beside BM25 scaled to a best score of 1.
 CANDIDATES, WEIGHT = 30, 2.0
+# A logistic curve for "is evidence", fitted to those claims' best five: on the score, and on its gap to the best.
+_BY_SCORE, _BY_GAP, _SHIFT = 3.91, 4.47, -16.65
 _TOKENS = 256  # The length that the encoder is meant for. BM25 reads the whole text.
 _BATCH = 8
 
@@ -91,3 +93,7 @@ class Ranker:
             scores = lexical / lexical.max()
             scores[candidates] += WEIGHT * (cosines + 1)  # Never negative, so candidates stay above all the rest.
             yield scores
+
+    def log_odds(self, best: np.ndarray) -> np.ndarray:
+        """That each of a query's best texts is evidence, from their scores alone. The first has about even odds."""
+        return _BY_SCORE * best + _BY_GAP * (best - best.max(initial=0)) + _SHIFT

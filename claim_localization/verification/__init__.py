@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from scipy.special import expit, logit
 from tqdm.auto import tqdm
 
 from claim_localization import localization, methods, queries, registry, retrieval, segment
@@ -21,8 +22,9 @@ logger = logging.getLogger(__name__)
 
 DEFAULT_RETRIEVER = "hybrid"
 DEFAULT_K = 3
+DEFAULT_MATCH_WEIGHT = 0.5
 DEFAULT_LABEL_THRESHOLD = 0.5
-DEFAULT_SENTENCE_THRESHOLD = 0.5
+DEFAULT_SENTENCE_THRESHOLD = 0.3
 ABSTRACTS = ("retrieved", "cited", "gold")
 _CLAIMS_TOGETHER = 8
 
@@ -45,6 +47,8 @@ class Verifier:
         k: how many abstracts are retrieved for a claim.
         label_threshold: the probability of SUPPORT or CONTRADICT from which an abstract counts as evidence.
         sentence_threshold: the probability from which a sentence is part of the rationale.
+        match_weight: how far a verdict's probability rises or falls with how well the abstract matches the claim, for
+            the "hybrid" retriever. At 0 it is the model's own.
         index: a folder to keep the retriever's index in, and to reuse it from.
         label_map: `{model's label: verdict}`, for an NLI model whose labels say nothing.
     """
@@ -59,6 +63,7 @@ class Verifier:
         k: int = DEFAULT_K,
         label_threshold: float = DEFAULT_LABEL_THRESHOLD,
         sentence_threshold: float = DEFAULT_SENTENCE_THRESHOLD,
+        match_weight: float = DEFAULT_MATCH_WEIGHT,
         index: str | Path | None = None,
         label_map: Mapping[Any, str] | None = None,
         device: str | None = None,
@@ -68,9 +73,12 @@ class Verifier:
         for name, threshold in (("label", label_threshold), ("sentence", sentence_threshold)):
             if not 0 <= threshold <= 1:
                 raise InputError(f"the {name} threshold is a probability from 0 to 1, not {threshold}")
+        if not 0 <= match_weight <= 1:
+            raise InputError(f"the match weight is from 0 to 1, not {match_weight}")
         if isinstance(retriever, str):
             registry.module("retrieval", retriever, "retriever")
         self.k, self.label_threshold, self.sentence_threshold = k, label_threshold, sentence_threshold
+        self.match_weight = match_weight
         self._library = read_library(corpus)
         self._given_retriever, self._index, self._device = retriever, index, device
         if selector is None and isinstance(model, str | Path) and Path(model, "selector", "config.json").is_file():
@@ -130,14 +138,19 @@ class Verifier:
             raise InputError(f"claim {claim.id}: abstract {missing[0]} is not in the corpus")
         return [self._library[key] for key in keys]
 
-    def _candidates(self, claims: Sequence[Claim], abstracts: str) -> list[list[Document]]:
+    def _candidates(self, claims: Sequence[Claim], abstracts: str) -> list[list[retrieval.Match]]:
         if abstracts != "retrieved":
-            return [self._documents(claim, claim.named(abstracts)) for claim in claims]
-        candidates = []
-        for claim, found in zip(claims, self._retriever.search([claim.text for claim in claims], self.k), strict=True):
+            return [[(found, 0.0) for found in self._documents(claim, claim.named(abstracts))] for claim in claims]
+        texts, candidates = [claim.text for claim in claims], []
+        if isinstance(self._retriever, retrieval.Index):
+            hits = self._retriever.matches(texts, self.k)
+        else:
+            hits = [[(hit, 0.0) for hit in found] for found in self._retriever.search(texts, self.k)]
+        for claim, found in zip(claims, hits, strict=True):
             if not found:
                 logger.warning("claim %s: no abstract shares a word with it, other than stop words", claim.id)
-            candidates.append(self._documents(claim, (hit.id if isinstance(hit, Document) else hit for hit in found)))
+            odds = {str(hit.id if isinstance(hit, Document) else hit): value for hit, value in found}
+            candidates.append(list(zip(self._documents(claim, odds), odds.values(), strict=True)))
         return candidates
 
     def _with_sentences(self, document: Document) -> Document:
@@ -146,16 +159,20 @@ class Verifier:
             document = self._library[str(document.id)] = replace(document, sentences=segment.sentences(document.text))
         return document
 
-    def _judge(self, claims: Sequence[Claim], candidates: list[list[Document]], gold: bool) -> list[list[Finding]]:
+    def _judge(
+        self, claims: Sequence[Claim], candidates: list[list[retrieval.Match]], gold: bool
+    ) -> list[list[Finding]]:
         asked = [
-            (number, rank, self._with_sentences(document))
-            for number, documents in enumerate(candidates)
-            for rank, document in enumerate(documents, 1)
+            (number, rank, self._with_sentences(document), self.match_weight * odds)
+            for number, matches in enumerate(candidates)
+            for rank, (document, odds) in enumerate(matches, 1)
             if document.text.strip()
         ]
-        annotations = self._reader([(claims[n].text, doc) for n, _, doc in asked], self.sentence_threshold, gold)
+        annotations = self._reader([(claims[n].text, doc) for n, _, doc, _ in asked], self.sentence_threshold, gold)
         results: list[list[Finding]] = [[] for _ in claims]
-        for (number, rank, document), judged in zip(asked, annotations, strict=True):
+        for (number, rank, document, shift), judged in zip(asked, annotations, strict=True):
+            if shift and judged.confidence:
+                judged = replace(judged, confidence=float(expit(logit(judged.confidence) + shift)))
             sure = gold or (judged.confidence or 0) >= self.label_threshold
             if sure and judged.label != NOT_ENOUGH_INFO and any(span.score for span in judged.spans or ()):
                 results[number].append(self._finding(document, rank, judged))

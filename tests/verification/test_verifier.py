@@ -1,12 +1,14 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import toys
 from toy_library import EVIDENCE, PAPERS, paper, write
 
 from claim_localization import InputError, Verifier, load, segment
 from claim_localization.records import Document
+from claim_localization.retrieval import hybrid
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +75,20 @@ def test_thresholds_and_best_first(make, label, sentence, expected):
     assert [(found["doc_id"], found["sentences"]) for found in verifier("statins")] == expected
 
 
+def test_a_poor_match_needs_a_surer_verdict(make, monkeypatch):
+    vectors = {"statins": [1.0, 0.0], "SUPPORT 6. statins 1.": [0.8, 0.6], "SUPPORT 6. statins 2.": [0.6, 0.8]}
+    monkeypatch.setattr(hybrid, "_embed", lambda texts, device: np.array([vectors[text] for text in texts]))
+    corpus = [{"doc_id": n, "abstract": ["SUPPORT 6.", f"statins {n}."]} for n in (1, 2)]
+
+    def scores(**settings):
+        return [found["score"] for found in make(corpus, model=Scripted(), retriever="hybrid", **settings)("statins")]
+
+    assert scores(match_weight=0) == [0.6, 0.6]
+    # The hybrid's scores are 4.6 and 4.2, so its log-odds are 1.336 and -2.016. Half of each is added to ln 1.5.
+    assert scores(label_threshold=0) == pytest.approx([0.7453, 0.3538], abs=1e-3)
+    assert len(scores()) == 1
+
+
 def test_each_pair_is_read_once_and_k_bounds_the_pairs(make):
     model = Scripted()
     make(SCRIPTS, model=model, k=2)(["statins", "statins again"])
@@ -114,6 +130,7 @@ def test_bad_claims(make, claim, abstracts, message):
         (PAPERS, {"k": 0}, "k must be at least 1"),
         (PAPERS, {"label_threshold": 50}, "label threshold"),
         (PAPERS, {"sentence_threshold": float("nan")}, "sentence threshold"),
+        (PAPERS, {"match_weight": -1}, "match weight"),
         (PAPERS, {"retriever": "grep"}, "choose from bm25, "),
     ],
 )
