@@ -1,6 +1,6 @@
-"""What a claim costs beside its model passes, how indexing grows with the corpus, and retrieval's recall.
+"""What a claim costs beside its model passes, how indexing grows, retrieval's recall, and the defaults' rivals.
 
-    CLAIM_LOCALIZATION_TEST_DATA=DIR python benchmarks/verification.py [cost] [scaling] [recall] [--model NAME]
+    CLAIM_LOCALIZATION_TEST_DATA=DIR python benchmarks/verification.py [cost] [scaling] [recall] [choices]
 
 With no part named, `cost` and `scaling` run. The exit status is 1 if a figure misses its target.
 """
@@ -26,6 +26,14 @@ MOST_COST = 1.2  # times the model passes
 MOST_GROWTH = 1.3  # in time or memory for each abstract, from the small corpus to the large
 LEAST_RECALL = 0.85
 SIZES = (5_000, 50_000)
+SLICE = 150  # training claims
+RIVALS: list[dict[str, Any]] = [
+    {},
+    *({"retriever": name} for name in ("bm25", "tfidf")),
+    *({"match_weight": weight} for weight in (0, 1)),
+    *({"k": k} for k in (1, 2)),
+    *({"label_threshold": threshold} for threshold in (0.3, 0.7)),
+]
 
 
 def documents(data: Path) -> list[Document]:
@@ -114,8 +122,32 @@ def recall(data: Path, args: argparse.Namespace) -> bool:
     return best >= LEAST_RECALL
 
 
+def choices(data: Path, args: argparse.Namespace) -> bool:
+    """End-to-end F1 on a slice of train, for the default settings and for one change at a time."""
+    from claim_localization import Verifier, load
+    from claim_localization.evaluation.scifact import scifact_scores
+
+    claims, pipe, known = list(read_jsonl(data / "claims_train.jsonl")), load(args.model), {}
+    random.Random(0).shuffle(claims)
+    claims = claims[:SLICE]
+
+    def once(inputs: list[dict[str, Any]], **options: Any) -> list[Any]:
+        for given in inputs:
+            if (given["claim"], given["text"]) not in known:
+                known[given["claim"], given["text"]] = pipe(given, **options)
+        return [known[given["claim"], given["text"]] for given in inputs]
+
+    found = []
+    for settings in RIVALS:
+        results = Verifier(data / "corpus.jsonl", model=once, index=args.index, **settings)(claims)
+        predicted = [{str(finding["doc_id"]): finding for finding in findings} for findings in results]
+        found.append(scifact_scores(predicted, [claim["evidence"] for claim in claims])["abstract_label_only_f1"])
+        print(f"choices: {settings or 'the defaults'}: abstract label F1 {found[-1]:.3f}", flush=True)
+    return found[0] == max(found)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (cost, scaling, recall)}
+    parts = {part.__name__: part for part in (cost, scaling, recall, choices)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", type=parts.__getitem__, default=[cost, scaling])
     parser.add_argument("--model", default="scifact")
