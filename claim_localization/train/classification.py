@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from sklearn.metrics import f1_score
 from torch.nn import functional
 from tqdm.auto import tqdm
 
@@ -21,7 +22,7 @@ from claim_localization.train import phrases
 from claim_localization.train.examples import Example
 from claim_localization.train.injection import inject
 from claim_localization.train.settings import Recipe
-from claim_localization.train.task import Task, best_threshold, class_weights, mean_average_precision
+from claim_localization.train.task import Task, best_threshold, class_weights, mean_average_precision, own_thresholds
 
 logger = logging.getLogger(__name__)
 _OTHER_LABELS_WEIGHT = 0.05  # of a teacher's scores for labels that the text does not have
@@ -178,5 +179,11 @@ class Classification(Task):
         gold = self._gold(examples)[:, : probabilities.shape[1]]
         threshold, f1 = best_threshold(gold, probabilities)
         self.model.config.thresholds = dict.fromkeys(VERDICTS[:2] if self.pairs else self.classifier.labels, threshold)
+        if self.model.phrases and not self.pairs:  # Its vote calibrates the probabilities well enough for this.
+            cuts = own_thresholds(probabilities.astype(float)).round(2)
+            self.model.config.thresholds = dict(zip(self.classifier.labels, cuts.tolist(), strict=True))
+            f1 = float(
+                np.mean([f1_score(g, p) for g, p in zip(gold.T, (probabilities >= cuts).T, strict=True) if g.any()])
+            )
         scores = {"macro_f1": f1, "mean_average_precision": mean_average_precision(gold, probabilities)}
         return scores | ({"head_auprc": float(np.mean(agreement))} if agreement else {})

@@ -14,6 +14,7 @@ from claim_localization.train.examples import Example
 from claim_localization.train.settings import Recipe
 
 _CPU_TOKENS = 224
+_LOWEST_THRESHOLD = 0.1
 
 
 class Task(nn.Module):
@@ -67,3 +68,13 @@ def best_threshold(gold: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
     macro = f1[:, gold.any(0)].mean(1)
     smooth = np.convolve(np.pad(macro, 7, "edge"), np.ones(15) / 15, "valid") - 1e-6 * abs(cuts - 0.5)
     return float(cuts[smooth.argmax()]), float(macro[smooth.argmax()])
+
+
+def own_thresholds(probabilities: np.ndarray) -> np.ndarray:
+    """For each column of calibrated probabilities, half its best expected F1, which is the cut that reaches that F1.
+
+    That is from Lipton, Elkan and Narayanaswamy (2014). It needs no gold, of which a rare label has too little.
+    """
+    ranked = -np.sort(-probabilities, axis=0)
+    expected = 2 * ranked.cumsum(0) / (np.arange(1, len(ranked) + 1)[:, None] + ranked.sum(0))
+    return np.maximum(expected.max(0) / 2, _LOWEST_THRESHOLD)

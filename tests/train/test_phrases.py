@@ -13,6 +13,7 @@ from claim_localization.models.phrases import phrases_of
 from claim_localization.train import phrases, recipes
 from claim_localization.train.examples import example_of
 from claim_localization.train.recipes import Recipe, train
+from claim_localization.train.task import own_thresholds
 
 # The toy tokenizer knows none of these words, so only a phrase model can tell them apart.
 TOPICS = {"bees": "pollen foragers", "fish": "spawning trout", "owls": "barn roosts"}
@@ -45,6 +46,11 @@ def test_tfidf_is_that_of_scikit_learn():
     peer = TfidfVectorizer(analyzer=phrases_of, min_df=3, sublinear_tf=True).fit([row["text"] for row in rows])
     texts = [rows[0]["text"], "Unheard-of pollen foragers, pollen foragers", ""]
     np.testing.assert_allclose(model.tfidf(texts).toarray(), peer.transform(texts).toarray(), atol=1e-6)
+
+
+def test_each_label_has_its_own_threshold():
+    # Taking the first text of the first column expects 0.8 hits, of 1 taken and 1 true: an F1 of 0.8.
+    assert own_thresholds(np.array([[0.8, 0.01], [0.2, 0.01]])).tolist() == pytest.approx([0.4, 0.1])
 
 
 def test_labels_that_the_encoder_cannot_see_survive_saving(toy_encoder, tmp_path):
