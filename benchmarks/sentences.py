@@ -29,7 +29,7 @@ def bert_seconds(texts: list[str]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=("speed", "memory"))
-    parser.add_argument("--models", nargs="+", default=["claims-small", "claims"], help="memory uses the first")
+    parser.add_argument("--models", nargs="+", default=["claims-small", "default"], help="memory uses the first")
     parser.add_argument("--count", type=int, default=64, help="abstracts for the speed run")
     args = parser.parse_args()
     texts = list(load_corpus("sciark", None, os.environ.get("CLAIM_LOCALIZATION_TEST_DATA"))["train"]["text"])
