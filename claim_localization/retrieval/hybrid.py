@@ -21,6 +21,7 @@ from claim_localization.retrieval import best_of, bm25
 CANDIDATES, WEIGHT = 30, 2.0
 # A logistic curve for "is evidence", fitted to those claims' best five: on the score, and on its gap to the best.
 _BY_SCORE, _BY_GAP, _SHIFT = 3.91, 4.47, -16.65
+_FLOOR = -4.0  # About the fifth's. The curve says nothing of later ones, and a sure verdict must count at any rank.
 _TOKENS = 256  # The length that the encoder is meant for. BM25 reads the whole text.
 _BATCH = 8
 
@@ -96,4 +97,4 @@ class Ranker:
 
     def log_odds(self, best: np.ndarray) -> np.ndarray:
         """That each of a query's best texts is evidence, from their scores alone. The first has about even odds."""
-        return _BY_SCORE * best + _BY_GAP * (best - best.max(initial=0)) + _SHIFT
+        return np.maximum(_BY_SCORE * best + _BY_GAP * (best - best.max(initial=0)) + _SHIFT, _FLOOR)

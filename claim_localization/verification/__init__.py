@@ -181,6 +181,9 @@ class Verifier:
     def _finding(self, document: Document, rank: int, judged: Annotation) -> Finding:
         sentences = judged.spans or ()
         chosen = rationale(sentences, self.sentence_threshold)
+        if document.title.strip() == document.text[sentences[0].start : sentences[0].end].strip():
+            # A title repeats the claim's words even where it only names the topic, so it counts only as the best.
+            chosen = chosen[:1] + [index for index in chosen[1:] if index]
         spans = [sentences[index] for index in chosen]
         return {
             "doc_id": document.id,

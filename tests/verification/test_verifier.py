@@ -89,6 +89,18 @@ def test_a_poor_match_needs_a_surer_verdict(make, monkeypatch):
     assert len(scores()) == 1
 
 
+def test_a_sure_verdict_counts_past_the_hybrids_candidates(make, monkeypatch):
+    monkeypatch.setattr(hybrid, "_embed", lambda texts, device: np.array([[1.0, 0.0]] * len(texts)))
+    corpus = [{"doc_id": n, "abstract": ["SUPPORT 9.", "statins 1."]} for n in range(hybrid.CANDIDATES + 5)]
+    assert len(make(corpus, model=Scripted(), retriever="hybrid", k=100)("statins")) == len(corpus)
+
+
+@pytest.mark.parametrize(("other", "expected"), [("statins 9.", [1]), ("statins 6.", [0, 1])])
+def test_a_title_is_a_rationale_only_as_the_best(make, other, expected):
+    corpus = [{"doc_id": 1, "title": "SUPPORT 8.", "abstract": ["SUPPORT 8.", other]}]
+    assert make(corpus, model=Scripted())("statins")[0]["sentences"] == expected
+
+
 def test_each_pair_is_read_once_and_k_bounds_the_pairs(make):
     model = Scripted()
     make(SCRIPTS, model=model, k=2)(["statins", "statins again"])
