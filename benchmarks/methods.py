@@ -24,7 +24,8 @@ from claim_localization.classifier import Classifier
 from claim_localization.corpora import load_corpus
 from claim_localization.evaluation.faithfulness import faithfulness
 from claim_localization.evaluation.words import score_text, sentence_marks
-from claim_localization.localizer import Localizer
+from claim_localization.judging import Judge
+from claim_localization.localizer import scorers_for
 from claim_localization.queries import Query, document_of
 from claim_localization.records import Document, Span
 from claim_localization.scorer import masked_log_odds
@@ -51,7 +52,7 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
     return work(), time.perf_counter() - start
 
 
-def probability(localizer: Localizer, row: Row, masks: np.ndarray) -> list[float]:
+def probability(judge: Judge, row: Row, masks: np.ndarray) -> list[float]:
     """The label's probability in the text with only the masks' words left."""
     text, starts = row["text"], [start for start, _ in segment.words(row["text"])]
     # A word takes the space before it along, and a gap where words were deleted is one space.
@@ -62,14 +63,14 @@ def probability(localizer: Localizer, row: Row, masks: np.ndarray) -> list[float
         for mask in masks
     ]
     queries = [Query(Document(0, text, sentences=(Span(0, len(text)),)), row["claim"]) for text in texts]
-    return [min(1.0, localizer.questions(reading, row["labels"])[0].confidence) for reading in localizer.read(queries)]
+    return [min(1.0, judge.questions(reading, row["labels"])[0].confidence) for reading in judge.read(queries)]
 
 
-def reference_seconds(localizer: Localizer, row: Row, steps: int = 2) -> float:
+def reference_seconds(judge: Judge, row: Row, steps: int = 2) -> float:
     """300 steps as published, from the time of a few: a mask and its complement, with the weights not frozen."""
-    with localizer.classifier.frozen():
-        (reading,) = localizer.read([Query(document_of(row), row["claim"])])
-        scorers = localizer.scorers(reading, localizer.questions(reading, row["labels"])[0])
+    with judge.classifier.frozen():
+        (reading,) = judge.read([Query(document_of(row), row["claim"])])
+        scorers = scorers_for(judge, reading, judge.questions(reading, row["labels"])[0])
 
     def step() -> None:
         for scorer in scorers:
@@ -80,7 +81,7 @@ def reference_seconds(localizer: Localizer, row: Row, steps: int = 2) -> float:
     return min(timed(step)[1] for _ in range(steps)) * REFERENCE_STEPS
 
 
-def measure(pipe: Any, localizer: Localizer, row: Row, method: str, quality: bool) -> dict[str, float]:
+def measure(pipe: Any, judge: Judge, row: Row, method: str, quality: bool) -> dict[str, float]:
     offsets, seconds = segment.words(row["text"]), 0.0
     if method == "chance":
         scores = np.random.default_rng(len(offsets)).random(len(offsets))
@@ -92,8 +93,8 @@ def measure(pipe: Any, localizer: Localizer, row: Row, method: str, quality: boo
     if not quality:
         return {"seconds": seconds}
     words = [{"start": start, "end": end, "score": score} for (start, end), score in zip(offsets, scores, strict=True)]
-    with localizer.classifier.frozen():
-        faithful = faithfulness(scores, partial(probability, localizer, row), sentence_marks(row["text"], offsets))
+    with judge.classifier.frozen():
+        faithful = faithfulness(scores, partial(probability, judge, row), sentence_marks(row["text"], offsets))
     return {"seconds": seconds} | (score_text(row["text"], words, row["evidence"]) or {}) | faithful
 
 
@@ -107,13 +108,13 @@ def main() -> None:
     parser.add_argument("--device")
     args = parser.parse_args()
     rows, pipe = annotated(args.corpus, args.count), load(args.model, args.device)
-    localizer, results = Localizer(Classifier(pipe.model, pipe.tokenizer)), {}
+    judge, results = Judge(Classifier(pipe.model, pipe.tokenizer)), {}
     pipe(rows[0], method="fast")
     columns = COLUMNS[:1] if args.only == "speed" else COLUMNS
     print(f"| method | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")
     for method in sorted(args.methods, key=lambda name: name != "marc"):  # First, so that peak memory is its own.
         progress = tqdm(rows, desc=method, leave=False, disable=None)
-        results[method] = [measure(pipe, localizer, row, method, args.only != "speed") for row in progress]
+        results[method] = [measure(pipe, judge, row, method, args.only != "speed") for row in progress]
         means = (np.mean([result[column] for result in results[method]]) for column in columns)
         print(f"| {method} | {' | '.join(f'{mean:.3f}' for mean in means)} |", flush=True)
         if method == "marc":
@@ -121,10 +122,10 @@ def main() -> None:
     if args.only == "quality" or "marc" not in results:
         return
     seconds = {method: np.array([result["seconds"] for result in found]) for method, found in results.items()}
-    with localizer.classifier.frozen():
-        windows = [localizer.classifier.encoder(row["text"], row["claim"]).windows for row in rows]
-        forward = sum(timed(partial(localizer.classifier.predict, some))[1] for some in windows)
-    seconds["the reference"] = np.array([reference_seconds(localizer, row) for row in rows])
+    with judge.classifier.frozen():
+        windows = [judge.classifier.encoder(row["text"], row["claim"]).windows for row in rows]
+        forward = sum(timed(partial(judge.classifier.predict, some))[1] for some in windows)
+    seconds["the reference"] = np.array([reference_seconds(judge, row) for row in rows])
     print(f"\nMaRC's peak memory: {peak:.2f} GB (target: under 3)")
     for rival, target in (("the reference", 50), ("integrated_gradients", 2.5)):
         if rival in seconds:

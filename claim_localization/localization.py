@@ -14,10 +14,10 @@ from tqdm.auto import tqdm
 from transformers import AutoModelForSequenceClassification, Pipeline, pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from claim_localization import methods, queries, roles, segment
+from claim_localization import localizer, methods, queries, roles, segment
 from claim_localization.classifier import Classifier
 from claim_localization.errors import InputError
-from claim_localization.localizer import Localizer
+from claim_localization.judging import Judge
 from claim_localization.models import bundled
 from claim_localization.models.network import ClaimModel
 from claim_localization.pretrained import loading
@@ -206,11 +206,11 @@ def _answer(
     if classifier.kind == "hypotheses":
         if not hypotheses:
             raise InputError("this model compares a text with definitions: give hypotheses")
-        return Localizer(classifier.asking(hypotheses), threshold)(batch, methods.get(method), seed)
-    localizer = Localizer(classifier, threshold, label_map)
+        return localizer.localize(Judge(classifier.asking(hypotheses), threshold), batch, methods.get(method), seed)
+    judge = Judge(classifier, threshold, label_map)
     if hypotheses:
-        return localizer.addressed(batch, hypotheses, methods.get(method), seed)
-    return localizer(batch, methods.get(method), seed)
+        return localizer.addressed(judge, batch, hypotheses, methods.get(method), seed)
+    return localizer.localize(judge, batch, methods.get(method), seed)
 
 
 def load(model: str | Path | None = None, device: Any = None) -> ClaimLocalizationPipeline:

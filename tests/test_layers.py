@@ -11,7 +11,7 @@ LAYERS = [
     "errors lazy registry records files labels pretrained",
     "segment spans rendering formats corpora evaluation fetch retrieval",
     "encoding masking models classifier scorer methods queries",
-    "localizer roles localization verification jobs",
+    "judging localizer roles localization verification jobs",
     "train hub_metrics publishing annotate",
     "commands cli demo __init__ __main__",
 ]

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 
 from claim_localization.classifier import Classifier
 from claim_localization.corpora import load_corpus
-from claim_localization.localizer import Localizer
+from claim_localization.judging import Judge
 from claim_localization.models import storage
 from claim_localization.models.config import ClaimConfig
 from claim_localization.models.network import ClaimModel
@@ -33,9 +33,9 @@ def main() -> None:
     hypotheses = dict(sorted({pair for row in rows for pair in zip(row["labels"], row["definitions"], strict=True)}))
     config = ClaimConfig(kind="hypotheses", base_model=args.encoder, base_revision=REVISIONS.get(args.encoder))
     model = ClaimModel(config, *storage.load_base(config)).eval()
-    localizer = Localizer(Classifier(model).asking(hypotheses))
-    readings = localizer.read([Query(document_of(row)) for row in rows])
-    similarity = logit(np.stack([localizer.probabilities(reading).numpy() for reading in readings]))
+    judge = Judge(Classifier(model).asking(hypotheses))
+    readings = judge.read([Query(document_of(row)) for row in rows])
+    similarity = logit(np.stack([judge.probabilities(reading).numpy() for reading in readings]))
     gold = np.array([[name in row["labels"] for name in hypotheses] for row in rows])
     curve = LogisticRegression(C=1e6).fit(similarity.reshape(-1, 1), gold.ravel())
     config.scale, config.shift = round(float(curve.coef_[0, 0]), 3), round(float(curve.intercept_[0]), 3)

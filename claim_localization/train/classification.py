@@ -12,7 +12,7 @@ from torch.nn import functional
 from tqdm.auto import tqdm
 
 from claim_localization.encoding import Encoded, Window, batches
-from claim_localization.localizer import Localizer, head_logits
+from claim_localization.judging import Judge, head_logits
 from claim_localization.methods.fast import PIECE_WORDS, classify_pieces
 from claim_localization.models.network import ClaimModel
 from claim_localization.models.phrases import Phrases
@@ -33,7 +33,7 @@ _TEXTS_TOGETHER = 32
 class Classification(Task):
     def __init__(self, model: ClaimModel, recipe: Recipe, examples: Sequence[Example]) -> None:
         super().__init__(model, recipe)
-        self.pairs, self.localizer = recipe.kind == "pairs", Localizer(self.classifier)
+        self.pairs, self.judge = recipe.kind == "pairs", Judge(self.classifier)
         counts = np.array([example.chance for example in examples]) @ self._gold(examples)
         if self.pairs:
             self.weights = class_weights(counts, recipe.class_weights)
@@ -64,7 +64,7 @@ class Classification(Task):
         by_text = logits.split([len(text.windows) for text in texts])
         gold, weights = torch.from_numpy(self._gold(examples)).to(logits), self.weights.to(logits)
         if self.pairs:
-            chosen = torch.stack([rows[self.localizer.bearing.log_odds(rows).argmax()] for rows in by_text])
+            chosen = torch.stack([rows[self.judge.bearing.log_odds(rows).argmax()] for rows in by_text])
             loss = functional.cross_entropy(chosen, gold, weights)
         else:
             both = torch.cat([torch.stack([rows.amax(0) for rows in by_text]), self._from_pieces(texts, rng)])
@@ -122,9 +122,7 @@ class Classification(Task):
                     text, scores = self._encode(example), []
                     for weights, logits in classify_pieces(self.classifier, text.windows, by_sentence=self.pairs):
                         scores.append(
-                            (
-                                weights @ (self.localizer.bearing.log_odds(logits)[:, None] if self.pairs else logits)
-                            ).numpy()
+                            (weights @ (self.judge.bearing.log_odds(logits)[:, None] if self.pairs else logits)).numpy()
                         )
                     columns = [text.blend([part[:, column] for part in scores]) for column in range(scores[0].shape[1])]
                     example = replace(example, teacher=np.stack(columns, axis=1).astype(np.float32))
@@ -138,10 +136,10 @@ class Classification(Task):
             for at in range(0, len(examples), _TEXTS_TOGETHER):
                 batch = examples[at : at + _TEXTS_TOGETHER]
                 for example, reading in zip(
-                    batch, self.localizer.read([Query(e.document, e.claim) for e in batch]), strict=True
+                    batch, self.judge.read([Query(e.document, e.claim) for e in batch]), strict=True
                 ):
-                    probabilities.append(self.localizer.probabilities(reading).numpy())
-                    window, head = reading.encoded.windows[0], self.localizer.head(reading, 0)
+                    probabilities.append(self.judge.probabilities(reading).numpy())
+                    window, head = reading.encoded.windows[0], self.judge.head(reading, 0)
                     if head is None or not (example.evidence or example.teacher is not None):
                         continue
                     marked = self._marked(example, reading.encoded)
