@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -66,11 +66,16 @@ def own_row(row: Mapping[str, Any]) -> Row:
     return make_row(row["id"], title, text, sentences, labels=names, evidence=spans, **own)
 
 
+def file_rows(path: Path, strict: bool = False) -> Iterator[dict[str, Any]]:
+    """A user's table, with its column names in lower case."""
+    for row in formats.read_table(path, strict):
+        yield {str(name).strip().lower(): value for name, value in row.items()}
+
+
 def read_corpus_file(path: Path) -> list[Row]:
     """JSON Lines or a table in the shared features, of which only `id` and `text` are required."""
     rows: dict[str, Row] = {}
-    for number, fields in enumerate(formats.read_table(path), 1):
-        raw = {str(name).strip().lower(): value for name, value in fields.items()}
+    for number, raw in enumerate(file_rows(path, strict=True), 1):  # A score without some of the gold is wrong.
         with reading(f"{path}, record {raw.get('id', f'number {number}')}"):
             row = own_row(raw)
             if rows.setdefault(row["id"], row) is not row:

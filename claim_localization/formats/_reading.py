@@ -99,7 +99,7 @@ def _documents(paths: Paths, columns: Mapping[str, str], encoding: str | None) -
                 try:
                     document = to_document(record, source.name, columns, position + 1)
                 except InputError as error:
-                    source.warn(record.where, f"{error}; skipped")
+                    source.skip(record.where, str(error))
                     continue
                 if record.kind == "table" and not (document.text or document.meta["doi"] or document.meta.get("pmid")):
                     source.warn(record.where, "no title, abstract or DOI, so it may be no paper; kept")
@@ -141,8 +141,12 @@ def read_text(path: str | os.PathLike[str]) -> str:
         return text
 
 
-def read_table(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
-    """The rows of a CSV, TSV, Excel, JSON or JSON Lines file, under the file's own names and not cleaned."""
+def read_table(path: str | os.PathLike[str], strict: bool = False) -> Iterator[dict[str, Any]]:
+    """The rows of a CSV, TSV, Excel, JSON or JSON Lines file, under the file's own names and not cleaned.
+
+    A damaged record is logged and passed over, or with `strict` is an error.
+    """
     with opened(path, {}) as source:
+        source.strict = strict
         for record in checked(source, format_of(source).read(source)):
             yield dict(record.fields)

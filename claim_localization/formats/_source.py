@@ -43,13 +43,14 @@ codecs.register_error(_MIXED, _as_windows_1252)
 
 @dataclass
 class Source:
-    """`columns` maps a role, such as "abstract", to the field that the user named for it."""
+    """`columns` maps a role, such as "abstract", to the field that the user named for it. See `skip` for `strict`."""
 
     path: Path
     name: str
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
     held: list[str] | None = field(default_factory=list)
+    strict: bool = False
 
     @property
     def suffix(self) -> str:
@@ -78,6 +79,12 @@ class Source:
             self.held.append(f"{where}: {cause}")
         else:
             raise self.unreadable()
+
+    def skip(self, where: str, cause: str) -> None:
+        """Pass over a damaged record, unless the file is of no use without all of them."""
+        if self.strict:
+            raise InputError(f"{self.name}, {where}: {cause}")
+        self.warn(where, f"{cause}; skipped")
 
     def release(self) -> None:
         held, self.held = self.held, None

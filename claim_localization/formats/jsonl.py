@@ -72,7 +72,7 @@ def _values(source: Source) -> Iterator[tuple[str, str, Any]]:
         try:
             value = _loads(line.rstrip().removesuffix(","))
         except ValueError as error:
-            source.warn(f"line {number}", f"not valid JSON ({getattr(error, 'msg', error)}); skipped")
+            source.skip(f"line {number}", f"not valid JSON ({getattr(error, 'msg', error)})")
             continue
         rows = _unwrapped(value) if number == 1 and source.suffix not in (".jsonl", ".ndjson") else [value]
         if rows and rows[0] is value:
@@ -88,7 +88,7 @@ def read(source: Source) -> Iterator[Record]:
         elif isinstance(value, str):
             yield Record(where, [("text", value)], kind)
         else:
-            source.warn(where, f"expected a JSON object, found {type(value).__name__}; skipped")
+            source.skip(where, f"expected a JSON object, found {type(value).__name__}")
 
 
 def line(row: Mapping[str, Any]) -> str:

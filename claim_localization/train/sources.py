@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from claim_localization import formats, queries, registry, segment
+from claim_localization import queries, registry, segment
 from claim_localization.corpora import load_corpus
-from claim_localization.corpora._open import open_corpus, own_row
+from claim_localization.corpora._open import file_rows, open_corpus, own_row
 from claim_localization.errors import InputError
 from claim_localization.files import read_jsonl
 from claim_localization.records import Document, join_sentences
@@ -63,18 +63,14 @@ def _scifact_folder(folder: Path) -> Data:
     return Data(list(rows), library=library, described=[f"`{folder.name}`, in SciFact's format"])
 
 
-def _table(path: Path) -> list[Row]:
-    rows = enumerate(formats.read_table(path), 1)
-    return [{"id": number} | {str(key).strip().lower(): value for key, value in row.items()} for number, row in rows]
-
-
 def _one(source: str, data_dir: str | Path | None) -> Data:
     name, _, config = source.partition(":")
     if name in registry.names("corpora"):
         return _named(name, config or None, data_dir)
     path = Path(source)
     if path.is_file():
-        return Data(_table(path), described=[f"`{path.name}`"])
+        rows: list[Row] = [{"id": number} | row for number, row in enumerate(file_rows(path), 1)]
+        return Data(rows, described=[f"`{path.name}`"])
     if (path / "corpus.jsonl").exists():
         return _scifact_folder(path)
     return _from_splits(open_corpus(name, config or None), f"`{Path(name).name}`")

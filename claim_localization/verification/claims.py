@@ -8,7 +8,6 @@ from typing import Any
 
 from claim_localization import formats
 from claim_localization.errors import InputError
-from claim_localization.files import read_jsonl
 
 
 @dataclass(frozen=True)
@@ -66,11 +65,9 @@ def to_claim(row: Any, number: int) -> Claim:
 
 
 def _rows(path: Path) -> list[Any]:
-    if path.suffix.lower() == ".jsonl":
-        return list(read_jsonl(path))  # Strictly, since every claim must get its row.
     if path.suffix.lower() == ".txt":
         return [line.strip() for line in formats.read_text(path).split("\n") if line.strip()]
-    return list(formats.read_table(path))
+    return list(formats.read_table(path, strict=True))  # Every claim must get its row.
 
 
 def read_claims(path: str | Path, abstracts: str = "retrieved") -> list[Claim]:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import corpus_sources
 import pytest
@@ -166,6 +167,12 @@ def test_bad_gold_is_named(roles, file, capsys, change, message):
     assert f"gold.jsonl, {message}" in refusal(
         capsys, "evaluate", roles, "--corpus", file("gold", [GOLD[0], GOLD[1] | change])
     )
+
+
+def test_a_damaged_line_of_gold_is_not_left_out(roles, file, capsys):
+    gold = Path(file("gold", GOLD))
+    gold.write_text(gold.read_text()[:-5])
+    assert "gold.jsonl, line 2: not valid JSON" in refusal(capsys, "evaluate", roles, "--corpus", gold)
 
 
 def test_bad_options_are_named(roles, file, data, capsys):

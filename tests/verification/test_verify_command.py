@@ -71,7 +71,7 @@ def test_the_index_is_kept(verify, tmp_path):
         ('{"id": 1, "claim": "a"}\n{"id": "1", "claim": "b"}', (), "claims.jsonl, claim 1: this id occurs twice"),
         ('{"id": 1, "claim": "a"}\n{"id": 2, "cl', (), "claims.jsonl, line 2: not valid JSON"),
         ('{"id": 4, "claim": ""}', (), "claims.jsonl, claim 4: the claim must be text"),
-        ("", (), "claims.jsonl: holds no claim"),
+        ("", (), "claims.jsonl: no readable record"),
         ('{"id": 4, "claim": "a"}', ("--cited-only",), "claims.jsonl, claim 4: has no `cited_doc_ids`"),
         ('{"claim": "a"}', ("--method", "magic"), "unknown method 'magic'"),
         ('{"claim": "a"}', ("--k", "0"), "k must be at least 1"),
@@ -97,3 +97,5 @@ def test_claims_as_people_save_them(tmp_path, encoding):
     assert read_claims(tmp_path / "a.txt") == [Claim(1, "Café, tea and cocoa lower risk."), Claim(2, "Salt raises it.")]
     (tmp_path / "a.csv").write_bytes('ID;Claim;Cited doc ids\r\nx;Café helps.;"[3, 4.0]"\r\n'.encode(encoding))
     assert read_claims(tmp_path / "a.csv") == [Claim("x", "Café helps.", ("3", "4"))]
+    (tmp_path / "a.jsonl").write_bytes('{"id": 7, "claim": "Café helps."}\r\n'.encode(encoding))
+    assert read_claims(tmp_path / "a.jsonl") == [Claim(7, "Café helps.")]
