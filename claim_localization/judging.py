@@ -1,7 +1,7 @@
 """From a model's outputs to the labels or verdicts that a text gets, and their probabilities."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from claim_localization.encoding import Encoded, Window, mean_by
 from claim_localization.errors import InputError
 from claim_localization.methods.fast import classify_pieces
 from claim_localization.models.network import Output
+from claim_localization.naming import mentions
 from claim_localization.queries import Query
 from claim_localization.records import NOT_ENOUGH_INFO, VERDICTS
 from claim_localization.scorer import Target
@@ -81,16 +82,24 @@ class Judge:
             if query.claim is None and self.verdicts:
                 raise InputError("this model judges a claim against a text: give a claim, or hypotheses")
         texts = [self.classifier.encoder(q.document.text, q.claim, q.document.sentences) for q in queries]
-        windows = [window for text in texts for window in text.windows]
-        if self.classifier.kind == "hypotheses":  # A hypothesis is stated in a sentence, which the rest would dilute.
-            sentences = classify_pieces(self.classifier, windows, by_sentence=True)
-            outputs = iter([Output(logits.amax(0)) for _, logits in sentences])
+        if self.classifier.kind == "hypotheses":
+            outputs = self._best_sentences(texts)
         else:
-            outputs = iter(self.classifier.predict(windows))
+            outputs = iter(self.classifier.predict([window for text in texts for window in text.windows]))
         return [
             self._with_phrases(Reading(text, query.claim, [next(outputs) for _ in text.windows]))
             for text, query in zip(texts, queries, strict=True)
         ]
+
+    def _best_sentences(self, texts: Sequence[Encoded]) -> Iterator[Output]:
+        """For each window. A hypothesis is stated in a sentence, which the rest would dilute."""
+        classifier = self.classifier
+        pieces = iter(classify_pieces(classifier, [w for text in texts for w in text.windows], by_sentence=True))
+        for text in texts:
+            named = mentions(classifier.labels, [text.text[s.start : s.end] for s in text.sentences])
+            for window in text.windows:
+                gain = classifier.model.config.name_weight * torch.from_numpy(named[np.unique(window.sentence_of)])
+                yield Output((next(pieces)[1] + gain).amax(0))
 
     def _with_phrases(self, reading: Reading) -> Reading:
         """A phrase model has half the say: in a text's labels, or in which sentences bear on a claim."""

@@ -9,7 +9,7 @@ import claim_localization
 
 LAYERS = [
     "errors lazy registry records files labels pretrained",
-    "segment spans rendering formats corpora evaluation fetch retrieval",
+    "segment spans naming rendering formats corpora evaluation fetch retrieval",
     "encoding masking models classifier scorer methods queries",
     "judging localizer roles localization verification jobs",
     "train hub_metrics publishing annotate",

@@ -22,6 +22,7 @@ class ClaimConfig(PreTrainedConfig):
     phrases: how many phrases the linear model beside the encoder knows, or 0 for no such model. Since version 2.
     thresholds: the probability from which each label is reported.
     scale, shift: calibration; a logit is `scale` times the network's output plus `shift`.
+    name_weight: what a sentence adds to a hypothesis's logit by using its name. Since version 2.
     """
 
     model_type = "claim-localization"
@@ -44,4 +45,5 @@ class ClaimConfig(PreTrainedConfig):
         self.thresholds = settings.pop("thresholds", {})
         self.scale = settings.pop("scale", 1.0)
         self.shift = settings.pop("shift", 0.0)
+        self.name_weight = settings.pop("name_weight", 0.0)
         super().__init__(**settings)

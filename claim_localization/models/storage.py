@@ -70,7 +70,7 @@ def _settings(config: ClaimConfig) -> dict[str, Any]:
 
 _STORED = {
     *("format_version", "model_type", "kind", "base_model", "base_revision", "backbone", "adapter_scale"),
-    *("head", "context", "phrases", "thresholds", "scale", "shift", "id2label"),
+    *("head", "context", "phrases", "thresholds", "scale", "shift", "name_weight", "id2label"),
 }
 
 

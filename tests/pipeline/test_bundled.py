@@ -49,6 +49,17 @@ def test_hypotheses_of_any_field_and_possibly_none(pipe):
     assert ([found["label"] for found in statins], thistles) == (["Prevention"], [])
 
 
+def test_a_sentence_that_names_a_hypothesis_adds_to_its_odds():
+    def log_odds(model, name):
+        (found,) = model("Thistles abroad profit from enemy release.", hypotheses={name: "Pests stay home."}, **quick)
+        return np.log(found["score"] / (1 - found["score"]))
+
+    quick, named, plain = {"threshold": 0, "method": "fast"}, load("hypotheses"), load("hypotheses")
+    plain.model.config.name_weight = 0
+    gains = [log_odds(named, name) - log_odds(plain, name) for name in ("Enemy release", "Thistles", "H1")]
+    assert gains == pytest.approx([2, 1, 0], abs=0.01)
+
+
 def test_inas_names_and_marks_a_hypothesis():
     finding = load("inas")(THISTLES)[0]
     assert finding["label"] == "Enemy release hypothesis"
@@ -81,7 +92,7 @@ def test_each_model_is_the_one_that_its_recipe_makes(name):
 def test_the_default_lets_both_claims_models_vote(pipe):
     def log_odds(model):
         """Of claim against evidence, in which a softmax's divisor cancels."""
-        found = {finding["label"]: finding for finding in model(ABSTRACT, labels=["claim", "evidence"])}
+        found = {f["label"]: f for f in model(" ".join(SENTENCES[2:6]), labels=["claim", "evidence"])}
         claim, evidence = ([word["score"] for word in found[role]["words"]] for role in ("claim", "evidence"))
         return np.log(claim) - np.log(evidence)
 
