@@ -119,14 +119,16 @@ def main() -> None:
         print(f"| {method} | {' | '.join(f'{mean:.3f}' for mean in means)} |", flush=True)
         if method == "marc":
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    if args.only == "quality" or "marc" not in results:
+    if "marc" not in results:
+        return
+    print(f"\nMaRC's peak memory: {peak:.2f} GB (target: under 3)")
+    if args.only == "quality":
         return
     seconds = {method: np.array([result["seconds"] for result in found]) for method, found in results.items()}
     with judge.classifier.frozen():
         windows = [judge.classifier.encoder(row["text"], row["claim"]).windows for row in rows]
         forward = sum(timed(partial(judge.classifier.predict, some))[1] for some in windows)
     seconds["the reference"] = np.array([reference_seconds(judge, row) for row in rows])
-    print(f"\nMaRC's peak memory: {peak:.2f} GB (target: under 3)")
     for rival, target in (("the reference", 50), ("integrated_gradients", 2.5)):
         if rival in seconds:
             ratio, least = seconds[rival].sum() / seconds["marc"].sum(), (seconds[rival] / seconds["marc"]).min()

@@ -6,6 +6,7 @@ python benchmarks/quality.py rationales --output rationales.jsonl
 import argparse
 import json
 import os
+import resource
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +117,7 @@ def main() -> None:
     rows, scores = TASKS[args.task](args)
     if args.output:
         write_jsonl(args.output, rows)
-    print(json.dumps(scores))
+    print(json.dumps(scores | {"peak_gb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, 2)}))
 
 
 if __name__ == "__main__":

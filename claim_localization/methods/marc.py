@@ -8,7 +8,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from claim_localization.encoding import batches
-from claim_localization.methods import Method
+from claim_localization.methods import Method, _heap
 from claim_localization.methods.fast import Fast
 from claim_localization.scorer import Scorer, masked_log_odds
 
@@ -140,6 +140,8 @@ class MaRC(Method):
             keep = masks[chosen].masked_fill(chance < self.flip, 0).masked_fill(chance > 1 - self.flip, 1)
             keep = torch.where(complement[:, None], 1 - keep, keep)
             noise = pad_sequence([draws[index][1] for index in chosen], batch_first=True) if self.noise else None
+            if scorers[0].classifier.model.device.type == "cpu":
+                _heap.trim()
             odds = masked_log_odds([scorers[index] for index in chosen], keep, self.blend, noise)
             loss = torch.where(complement, functional.softplus(odds), self.keep_weight * functional.softplus(-odds))
             gradient += torch.autograd.grad(loss.sum(), masks)[0]
