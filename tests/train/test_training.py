@@ -70,7 +70,7 @@ def test_labels_from_a_spreadsheet_give_words_for_free(toy_encoder, tmp_path, ca
 
 def test_pairs_keep_what_an_nli_model_knows_and_learn_a_head_from_evidence(toy_nli, tmp_path):
     rng, rows = random.Random(0), []
-    for phrases, label in [((), "NEI"), ((toys.PLANTED,), "supports"), ((toys.OPPOSITE,), "REFUTES")] * 24:
+    for phrases, label in [((), "NEI"), ((toys.PLANTED,), "supports"), ((toys.OPPOSITE,), "REFUTES")] * 30:
         text = toys.text(rng, 5, *phrases)
         evidence = [{"start": text.index(phrase), "end": text.index(phrase) + len(phrase)} for phrase in phrases]
         rows.append({"text": text, "claim": toys.CLAIM, "label": label, "evidence": evidence})
@@ -80,10 +80,14 @@ def test_pairs_keep_what_an_nli_model_knows_and_learn_a_head_from_evidence(toy_n
         "SUPPORT",
         "CONTRADICT",
     ]
-    train(Recipe("pairs", toy_nli, adapter_rank=0, learning_rate=5e-3), rows[3:], [], tmp_path / "model")
-    (finding,) = load(tmp_path / "model")(rows[2], method="fast")
-    assert finding["label"] == "CONTRADICT"
-    assert toys.OPPOSITE in best_sentence(rows[2]["text"], finding)
+    train(Recipe("pairs", toy_nli, adapter_rank=0, learning_rate=2e-3, epochs=12), rows[18:], [], tmp_path / "model")
+    unseen = [row for row in rows[:18] if row["evidence"]]
+    phrases = {"SUPPORT": toys.PLANTED, "CONTRADICT": toys.OPPOSITE}
+    hits = [
+        found["label"] in phrases and phrases[found["label"]] in best_sentence(row["text"], found)
+        for row, (found,) in zip(unseen, load(tmp_path / "model")(unseen, method="fast"), strict=True)
+    ]
+    assert sum(hits) >= 0.75 * len(unseen)  # chance is at most one in five
 
 
 @pytest.mark.parametrize("context", ["none", "neighbours", "abstract"])
